@@ -1,8 +1,6 @@
 # The kernels, as a static library that knows nothing of Python.
 
-# The pythran wheel is the one place on PyPI that ships a current xsimd.
-find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED
-  HINTS "${Python_SITELIB}" ${CMAKE_PREFIX_PATH} PATH_SUFFIXES pythran)
+include(../cmake/xsimd.cmake)
 find_package(Threads REQUIRED)
 
 add_library(greyfast_options INTERFACE)
@@ -24,6 +22,9 @@ target_link_libraries(greyfast_kernels PUBLIC greyfast_options Threads::Threads)
 
 # Compiles the lane kernels for one instruction set, into a namespace of that name.
 function(add_instruction_set name arch)
+  if(NOT name IN_LIST GREYFAST_SIMD)
+    return()
+  endif()
   add_library(greyfast_${name} OBJECT lane_kernels.cpp)
   target_link_libraries(greyfast_${name} PRIVATE greyfast_options)
   target_compile_definitions(greyfast_${name} PRIVATE GREYFAST_ISA=${name} "GREYFAST_ARCH=${arch}")
@@ -34,6 +35,8 @@ function(add_instruction_set name arch)
       -fno-tree-vectorize -fschedule-insns -fsched-pressure)
   endif()
   target_sources(greyfast_kernels PRIVATE $<TARGET_OBJECTS:greyfast_${name}>)
+  string(TOUPPER ${name} capitals)
+  set_property(SOURCE runtime/dispatch.cpp APPEND PROPERTY COMPILE_DEFINITIONS GREYFAST_${capitals})
 endfunction()
 
 include(CheckCXXSourceCompiles)
