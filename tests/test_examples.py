@@ -37,6 +37,7 @@ PAGES = [
     page
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     if "```python" in page.read_text("utf-8")
+    and page.stem not in ("distributed", "integrations")  # tests/integrations runs these
 ]
 
 

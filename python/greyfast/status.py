@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -154,10 +157,42 @@ class Report(NamedTuple):
         return "\n".join(lines)
 
 
+class Vote(NamedTuple):
+    """How far some series go towards a fault that is the caller's if enough series share it."""
+
+    fault: str
+    margin: float  # the series that have it, less the number that would be enough
+    message: str  # empty if none has it
+
+
+@dataclass
+class Part:
+    """Holds what a call would warn of or refuse, when it sees only a part of the user's table."""
+
+    warnings: list[str] = field(default_factory=list)
+    votes: list[Vote] = field(default_factory=list)
+
+
+current_part: ContextVar[Part | None] = ContextVar("greyfast_part", default=None)
+
+
+def refuse_if_common(fault: Code, count: int, enough: float, explain: Callable[[], str]) -> None:
+    """Raises if `count` series with a fault are enough to show that the call itself is wrong."""
+    if part := current_part.get():
+        part.votes.append(Vote(fault.name, count - enough, explain() if count else ""))
+    elif count and count >= enough:
+        raise ValueError(explain())
+
+
 def warn(
     reports: Iterable[Report], ids: Callable[[Ints], Sequence[object]] = np.ndarray.tolist
 ) -> None:
-    """Gives a call's one warning. Public functions call it directly, so it names their caller."""
+    """Gives a call's one warning, in the name of the first caller outside this package."""
     texts = [report.describe(ids) for report in reports if np.count_nonzero(report.codes)]
-    if texts:
-        warnings.warn("\n".join(texts), ForecastWarning, stacklevel=3)
+    if part := current_part.get():
+        part.warnings.extend(texts)
+    elif texts:
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__name__", "").startswith("greyfast."):
+            frame, level = frame.f_back, level + 1
+        warnings.warn("\n".join(texts), ForecastWarning, stacklevel=level)

@@ -19,7 +19,7 @@ from greyfast.data.times import read_times
 from greyfast.kernels import series as kernels
 from greyfast.limits import check_choice
 from greyfast.panel import Array, Codes, Floats, Ints, Panel, Rows
-from greyfast.status import Code
+from greyfast.status import Code, refuse_if_common
 
 # Readings in a piece, for each thread. Working in pieces bounds the memory that a batch needs
 # beside its input and output, and keeps what lies between two kernels in the cache.
@@ -161,15 +161,19 @@ class Readings(NamedTuple):
 
     def refuse_wrong_freq(self, status: Codes) -> None:
         """A freq that most series contradict is the caller's mistake, not theirs."""
-        if self.times and self.times.freq:
-            wrong = np.flatnonzero(status == Code.WRONG_FREQ)
-            if wrong.size and 2 * wrong.size >= self.rows:
-                timeline = self.take(wrong[:1]).arrange().timeline
-                assert timeline is not None
-                raise ValueError(
-                    f"freq={self.times.freq.text} contradicts the times, which are "
-                    f"{timeline.describe(0)}; leave freq out to continue them"
-                )
+        if not (freq := self.times and self.times.freq):
+            return
+        wrong = np.flatnonzero(status == Code.WRONG_FREQ)
+
+        def explain() -> str:
+            timeline = self.take(wrong[:1]).arrange().timeline
+            assert timeline is not None
+            return (
+                f"freq={freq.text} contradicts the times, which are {timeline.describe(0)}; "
+                "leave freq out to continue them"
+            )
+
+        refuse_if_common(Code.WRONG_FREQ, wrong.size, self.rows / 2, explain)
 
 
 def _find_schedules(ticks: Panel, count: int) -> tuple[Ints, Panel]:

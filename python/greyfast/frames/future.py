@@ -9,6 +9,7 @@ from greyfast.frames.columns import Column, TimeColumn, read_numbers
 from greyfast.frames.grouping import decoded, find_groups
 from greyfast.frames.table import LongTable, read_frame
 from greyfast.panel import Array, Floats, Ints
+from greyfast.status import Code, refuse_if_common
 
 
 def read_future(X_df: Any, table: LongTable, ticks: Array) -> Floats:
@@ -21,12 +22,16 @@ def read_future(X_df: Any, table: LongTable, ticks: Array) -> Floats:
     order = np.arange(len(frame)) if order is None else order
     rows, repeats = _look_up(np.repeat(_match(ids, table.ids), lengths), given[order], ticks)
 
-    if len(ticks) and (rows < 0).any(axis=1).all():
-        lacking = ticks[0, rows[0] < 0]
-        raise ValueError(
-            f"X_df covers the forecast of no series: for {table.ids[0]!r}, {lacking.size} more "
+    def explain() -> str:
+        first = int(uncovered[0])
+        lacking = ticks[first, rows[first] < 0]
+        return (
+            f"X_df covers the forecast of no series: for {table.ids[first]!r}, {lacking.size} more "
             f"rows of future drivers are needed, from {time_col} = {table.times.write(lacking)[0]}"
         )
+
+    uncovered = np.flatnonzero((rows < 0).any(axis=1))
+    refuse_if_common(Code.MISSING_DRIVER, uncovered.size, len(ticks), explain)
     values = _with_blank(
         [read_numbers(frame.get_column(name))[order] for name in table.driver_names]
     )

@@ -84,8 +84,8 @@ class Log(NamedTuple):
         return Log(
             np.zeros(networks, np.int64),
             np.full(networks, Stop.NOT_FINITE, np.uint8),
-            np.empty((networks, errors)),
-            np.empty((networks, validation_errors)),
+            np.zeros((networks, errors)),
+            np.zeros((networks, validation_errors)),
         )
 
 

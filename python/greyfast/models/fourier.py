@@ -79,11 +79,17 @@ class Fourier(Correction):
 
 
 class _Harmonic(WrappedSolution):
-    def __init__(self, base: Solution, model: Fourier, skipped: int) -> None:
+    def __init__(
+        self, base: Solution, model: Fourier, skipped: int, known: dict[int, Floats] | None = None
+    ) -> None:
         super().__init__(base)
-        self._model, self._skipped, residuals = model, skipped, self.residuals()
-        self._coefficients = {
-            rows: kernels.linear_map(model._solver(rows), residuals[index])
+        self._model, self._skipped = model, skipped
+        self._coefficients = self._fit() if known is None else known
+
+    def _fit(self) -> dict[int, Floats]:
+        residuals = self.residuals()
+        return {
+            rows: kernels.linear_map(self._model._solver(rows), residuals[index])
             for rows, _, index in self._by_length()
         }
 

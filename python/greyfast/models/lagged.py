@@ -7,7 +7,7 @@ import numpy as np
 from greyfast.data.grid import Grid
 from greyfast.limits import MAX_LAGS, check_integer, check_size
 from greyfast.models.forecaster import Forecaster
-from greyfast.models.regressor import Examples, Regressor
+from greyfast.models.regressor import Examples, Regressor, Trained
 from greyfast.models.solution import DriverUse, Solution
 from greyfast.panel import Floats, Ints, offsets_of, runs
 
@@ -52,18 +52,19 @@ class Lagged(Forecaster):
 
 
 class _Autoregression(Solution):
-    def __init__(self, grid: Grid, model: Lagged) -> None:
+    def __init__(self, grid: Grid, model: Lagged, trained: Trained | None = None) -> None:
         self._series, self._memory, self._order = grid.series, model._warm_up, model.difference
+        check_size("readings times lags", grid.series.values.size * self._memory)
+        self._trained = trained or model.regressor._train(self._examples(grid, model.lags))
+        super().__init__(grid, self._trained.status)
+
+    def _examples(self, grid: Grid, lags: int) -> Examples:
         learnt, offsets = self._learnt()
-        check_size("readings times lags", learnt.size * self._memory)
         inputs, carried = self._prepare(self._window_before(learnt), grid.drivers[learnt])
         targets = self._series.values[learnt] - carried
         rounding = np.repeat(grid.rounding[:, None], inputs.shape[1] + 1, axis=1)
-        rounding[:, model.lags : -1] = 0  # the drivers have units of their own
-        self._trained = model.regressor._train(
-            Examples(inputs, targets[:, None], offsets, rounding)
-        )
-        super().__init__(grid, self._trained.status)
+        rounding[:, lags:-1] = 0  # the drivers have units of their own
+        return Examples(inputs, targets[:, None], offsets, rounding)
 
     def _learnt(self) -> tuple[Ints, Ints]:
         """The index of every value that has a full window before it, and their offsets."""
