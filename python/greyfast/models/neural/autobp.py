@@ -78,7 +78,7 @@ class AutoBP(BP):
         start: Weights | None = None,
         history: bool = False,
         given: Scaling | None = None,
-    ) -> _Chosen:
+    ) -> Chosen:
         (_, width), outputs = examples.inputs.shape, examples.targets.shape[1]
         owner = np.repeat(np.arange(examples.tables), np.diff(examples.offsets))
         # One row of each four, moved about by the golden ratio so that no season can hide in them.
@@ -86,6 +86,7 @@ class AutoBP(BP):
         held = place == ((group + 1) * 0x9E3779B9 & 0xFFFFFFFF) >> 30
         most = hidden_sizes(width, outputs)[-1]
         sizes = np.arange(1, most + 1) if self.hidden is None else np.unique(self._layers)
+        sizes = sizes.astype(np.int64)
 
         used = self._choose_inputs(examples, held, int(sizes[len(sizes) * 2 // 3]))
         examples = _only(examples, used)
@@ -102,7 +103,8 @@ class AutoBP(BP):
             members = np.flatnonzero(hidden == size)
             own = _rows_of(examples, hidden[owner] == size, members)
             groups[size] = members, self._network(int(size))._train(own, None, history)
-        return _Chosen(list(groups.values()), used, hidden, {"hidden": sizes, "error": errors})
+        networks = _join(list(groups.values()), used)
+        return Chosen(networks, used, hidden, {"hidden": sizes, "error": errors})
 
     def _choose_inputs(self, examples: Examples, held: Bools, hidden: int) -> Bools:
         """GMDH proposes, and a trial network corrects it: GMDH cannot see an effect that takes
@@ -167,46 +169,47 @@ def _error(networks: Networks, examples: Examples) -> Floats:
     return error
 
 
-class _Chosen(Networks):
+def _join(groups: list[tuple[Ints, Networks]], used: Bools) -> Networks:
     """Networks of several sizes as one batch, in which the smaller have idle units."""
+    shape = groups[-1][1].shape
+    table_place = np.argsort(np.concatenate([members for members, _ in groups]))
+    place = (table_place[:, None] * shape.restarts + np.arange(shape.restarts)).ravel()
+
+    widened = []
+    for _, group in groups:
+        widened.append(np.zeros((len(group.weights), shape.weight_count)))
+        hidden_layer, output = layers_of(shape, widened[-1])
+        small, small_output = layers_of(group.shape, group.weights)
+        hidden_layer[:, : small.shape[1]] = small
+        output[..., : small.shape[1]] = small_output[..., :-1]
+        output[..., -1] = small_output[..., -1]
+    weights = np.concatenate(widened)[place]
+    layers_of(shape, weights)[0][..., :-1] *= np.repeat(used, shape.restarts, axis=0)[:, None]
+
+    scalings, logs = zip(
+        *((group.scaling, group.logs["train"]) for _, group in groups), strict=True
+    )
+    scaling = Scaling._make(
+        np.concatenate(parts)[table_place] for parts in zip(*scalings, strict=True)
+    )
+    log = Log._make(np.concatenate(parts)[place] for parts in zip(*logs, strict=True))
+    return Networks(shape, weights, scaling, {"train": log})
+
+
+class Chosen(Networks):
+    """Networks, with the inputs and the hidden size that each table chose, and why."""
 
     def __init__(
-        self, groups: list[tuple[Ints, Networks]], used: Bools, hidden: Ints, search: dict[str, Any]
+        self, networks: Networks, used: Bools, hidden: Ints, search: dict[str, Any]
     ) -> None:
+        super().__init__(networks.shape, networks.weights, networks.scaling, networks.logs)
         self.used, self.hidden, self.search = used, hidden, search
-        shape = groups[-1][1].shape
-        table_place = np.argsort(np.concatenate([members for members, _ in groups]))
-        place = (table_place[:, None] * shape.restarts + np.arange(shape.restarts)).ravel()
-
-        widened = []
-        for _, group in groups:
-            widened.append(np.zeros((len(group.weights), shape.weight_count)))
-            (hidden_layer, output), (small, small_output) = (
-                layers_of(shape, widened[-1]),
-                layers_of(group.shape, group.weights),
-            )
-            hidden_layer[:, : small.shape[1]] = small
-            output[..., : small.shape[1]], output[..., -1] = (
-                small_output[..., :-1],
-                small_output[..., -1],
-            )
-        weights = np.concatenate(widened)[place]
-        layers_of(shape, weights)[0][..., :-1] *= np.repeat(used, shape.restarts, axis=0)[:, None]
-
-        scalings, logs = zip(
-            *((group.scaling, group.logs["train"]) for _, group in groups), strict=True
-        )
-        scaling = Scaling._make(
-            np.concatenate(parts)[table_place] for parts in zip(*scalings, strict=True)
-        )
-        log = Log._make(np.concatenate(parts)[place] for parts in zip(*logs, strict=True))
-        super().__init__(shape, weights, scaling, {"train": log})
 
 
 class AutoBPFit(NetworkFit):
     """Its weights have a column for every input, which is 0 for those that were dropped."""
 
-    _models: _Chosen
+    _models: Chosen
 
     @property
     def inputs(self) -> Any:

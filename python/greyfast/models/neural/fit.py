@@ -67,9 +67,9 @@ class NetworkFit(TableFit[Networks]):
         """
         curves = {}
         for stage, log in self._models.member(0).logs.items():
-            steps = np.arange(log.steps.max(initial=0))
             for name, errors in ((stage, log.errors), ("validation", log.validation_errors)):
                 if errors.shape[1]:
+                    steps = np.arange(log.steps.max(initial=0))
                     curve = np.where(steps < log.steps[:, None], errors[:, : steps.size], np.nan)
                     curves[name] = self._shaped(curve)
         return curves

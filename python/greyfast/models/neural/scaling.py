@@ -115,7 +115,8 @@ class ScaledModel(Trained):
             offsets=offsets, center=0 * blank.center, gain=np.ones_like(blank.gain)
         )
         slopes = np.empty((count, width, spread.shape[1]))
-        for j, nudge in enumerate(step * np.eye(width)):
+        for j in range(width if count else 0):
+            nudge = step * (np.arange(width) == j)
             above, below = (
                 self._scaled_outputs(plain._replace(inputs=scaled + d)) for d in (nudge, -nudge)
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -91,6 +92,12 @@ class TableFit(Generic[Models]):
                 report.raise_if_lost()
             warn([report._replace(codes=status * sound)])
         return self._like_targets(outputs if given.ndim > 1 else outputs[:, 0])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the fit, with its training inputs, to a file that `greyfast.load` opens."""
+        from greyfast.models.saved import regressors
+
+        regressors.save(self, path)
 
     @property
     def status(self) -> str | StatusArray:

@@ -1,0 +1,29 @@
+"""`greyfast.load`."""
+
+import os
+from typing import Any
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Opens a file that a fit's `save` wrote. It runs no code from the file, and trains nothing.
+
+    Raises:
+        ValueError: If the file is damaged, is not a saved fit, or needs a newer greyfast.
+    """
+    # Imported here to keep `import greyfast` quick, and narwhals away from users of arrays.
+    from greyfast.models.saved.fits import unpack_fit
+    from greyfast.models.saved.regressors import unpack_table_fit
+    from greyfast.saving import archive
+    from greyfast.saving.record import Record
+
+    def unpack(record: Record) -> Any:
+        match record.choice("kind", ("forecast", "regression", "table")):
+            case "forecast":
+                return unpack_fit(record)
+            case "regression":
+                return unpack_table_fit(record)
+        from greyfast.frames.saved import unpack_frame_fit
+
+        return unpack_frame_fit(record)
+
+    return archive.read(path, unpack)
