@@ -1,0 +1,32 @@
+# The C library, and what `cmake --install` gives for it.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# Shared, so that a C program need not know which C++ runtime to link.
+add_library(greyfast SHARED
+  checks.cpp grey.cpp grid.cpp hybrid.cpp library.cpp networks.cpp scaling.cpp)
+add_library(greyfast::greyfast ALIAS greyfast)
+target_sources(greyfast PUBLIC FILE_SET HEADERS BASE_DIRS include FILES include/greyfast.h)
+target_link_libraries(greyfast PRIVATE greyfast_kernels)
+set_property(SOURCE library.cpp PROPERTY COMPILE_DEFINITIONS GREYFAST_VERSION="${PROJECT_VERSION}")
+
+# Before 1.0, a minor release may change the structs.
+set_target_properties(greyfast PROPERTIES
+  DEFINE_SYMBOL GREYFAST_BUILDING
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+write_basic_package_version_file(greyfast-config-version.cmake COMPATIBILITY SameMinorVersion)
+
+if(LINUX)
+  # Hidden visibility does not cover the standard library's templates.
+  target_link_options(greyfast PRIVATE
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+endif()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/greyfast)
+install(TARGETS greyfast EXPORT greyfast FILE_SET HEADERS)
+install(EXPORT greyfast
+  NAMESPACE greyfast:: FILE greyfast-config.cmake DESTINATION ${package_folder})
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/greyfast-config-version.cmake"
+  DESTINATION ${package_folder})
+install(FILES ../../LICENSE ../../LICENSES/xsimd.txt TYPE DOC)
