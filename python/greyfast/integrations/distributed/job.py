@@ -1,0 +1,104 @@
+"""What is done to a partition of whole series, whichever library holds the partitions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import narwhals.stable.v2 as nw
+
+from greyfast.frames.table import read_frame
+from greyfast.models.baselines import Naive
+from greyfast.models.solution import DriverUse
+from greyfast.settings import Settings, config
+from greyfast.status import Part, Vote, current_part
+
+
+class _StandIn(Naive):
+    """A cheap model that accepts any table, for a poll."""
+
+    @property
+    def _driver_use(self) -> DriverUse:
+        return DriverUse.OPTIONAL
+
+
+@dataclass(frozen=True)
+class Job:
+    """A call of `forecast` or `cross_validate`, without its tables."""
+
+    function: Callable[..., Any]
+    options: dict[str, Any]
+    settings: Settings
+
+    @property
+    def id_col(self) -> Any:
+        return self.options["id_col"]
+
+    @property
+    def time_col(self) -> Any:
+        return self.options["time_col"]
+
+    @property
+    def needs_order(self) -> bool:
+        """Whether the rows' order, which a shuffle loses, can change the result."""
+        return self.options["duplicates"] is not None
+
+    def needs_poll(self, X_df: Any) -> bool:
+        """Whether the call could be refused for what most series are like. See `poll`."""
+        return self.options["freq"] is not None or X_df is not None
+
+    def columns(self, offered: Sequence[Any], future: Sequence[Any] = ()) -> list[Any]:
+        """The columns of `df` that are worth shuffling, given those of `X_df`."""
+        models, drivers = self.options["models"], self.options["X_cols"] or future
+        models = [*(models if isinstance(models, list | tuple) else [models])]
+        models.append(self.options["fallback"])
+        if not drivers and any(getattr(model, "_driver_use", None) for model in models):
+            return list(offered)
+        wanted = {self.id_col, self.time_col, self.options["target_col"]}
+        wanted.update([drivers] if isinstance(drivers, str) else drivers)
+        # Where one is absent, the error should list them all.
+        return [name for name in offered if name in wanted or not wanted <= set(offered)]
+
+    def run(self, df: Any, X_df: Any = None) -> tuple[Sequence[Any], Part]:
+        """The call's one or two tables, and what it has to say of these series."""
+        frame = nw.from_native(df, eager_only=True)
+        # The schema is fixed beforehand, so small integers cannot wait to be outgrown.
+        if self.time_col in frame.columns and frame[self.time_col].dtype.is_integer():
+            frame = frame.with_columns(frame[self.time_col].cast(nw.Int64))
+        options = self.options if X_df is None else {**self.options, "X_df": X_df}
+        token = current_part.set(part := Part())
+        try:
+            engine, simd = self.settings.engine, self.settings.simd
+            with config(threads=1, engine=engine, simd=simd, progress=False):
+                result = self.function(frame.to_native(), **options)
+        finally:
+            current_part.reset(token)
+        return result if options["return_status"] else [result], part
+
+    def poll(self, df: Any, X_df: Any = None) -> list[Vote]:
+        """These series' say in whether `freq` or `X_df` is wrong for the table as a whole."""
+        cheap = {"models": _StandIn(), "fallback": None, "level": None, "return_status": False}
+        cheap = {name: cheap.get(name, value) for name, value in self.options.items()}
+        return replace(self, options=cheap).run(df, X_df)[1].votes
+
+
+def count_votes(votes: Iterable[Vote]) -> None:
+    """Raises what a local call on all the partitions' series would."""
+    margins: dict[str, float] = {}
+    messages: dict[str, str] = {}
+    for fault, margin, message in votes:
+        margins[fault] = margins.get(fault, 0) + margin
+        messages[fault] = messages.get(fault) or message
+    for fault, message in messages.items():
+        if message and margins[fault] >= 0:
+            raise ValueError(message)
+
+
+def read_local(X_df: Any, library: str) -> nw.DataFrame[Any]:
+    """An `X_df` that is not of the same kind as `df`."""
+    try:
+        return read_frame("X_df", X_df)
+    except TypeError:
+        raise TypeError(
+            f"X_df must be a {library} frame, as df is, or a table in memory, not "
+            f"{type(X_df).__name__} from {type(X_df).__module__}"
+        ) from None
