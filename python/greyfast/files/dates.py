@@ -1,0 +1,131 @@
+"""Reads a column of dates, and never guesses whether the day or the month comes first."""
+
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
+
+import polars as pl
+
+from greyfast.files.days import ANY_ORDER, MOMENT, ORDERS, meanings
+
+SERIALS = "excel"
+_SERIAL_ZERO = datetime(1899, 12, 30)
+_ASK = "say which comes first with --date-format dmy, mdy or ymd"
+
+
+class Dates:
+    """Works on distinct cells, and spells out in Python only the distinct days among them.
+
+    Args:
+        scan: Goes through all the cells from the start of the file.
+        form: An order such as "dmy", "excel" for serial numbers, or a strptime format.
+    """
+
+    def __init__(self, scan: Callable[[], Iterator[pl.Series]], form: str | None) -> None:
+        if not (form in (None, SERIALS, *ORDERS) or "%" in str(form)):
+            raise ValueError(
+                f"--date-format must be dmy, mdy, ymd, excel or a format such as %d/%m/%Y, "
+                f"not {form!r}"
+            )
+        self._scan, self._form = scan, form
+        self.order = form if form in ORDERS else None
+        self._zoned: set[bool] = set()
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        """Null where a cell is not a date. Times with an offset are given in UTC."""
+        if self._form == SERIALS:
+            seconds = (cells.cast(pl.Float64, strict=False) * 86_400).round()
+            return pl.select(_SERIAL_ZERO + pl.duration(seconds=pl.lit(seconds))).to_series()
+        cells = cells.cast(pl.String)
+        if self._form and self._form not in ORDERS:
+            moments = cells.str.to_datetime(self._form, time_unit="us", strict=False)
+            return moments.set(moments.dt.year() < 100, None)  # %Y has met a short year
+        distinct = cells.drop_nulls().unique(maintain_order=True)
+        moments = self._read_distinct(distinct)
+        moments = cells.replace_strict(distinct, moments, default=None, return_dtype=moments.dtype)
+        return moments.cast(pl.Datetime("us"))
+
+    @property
+    def zone(self) -> str | None:
+        return "UTC" if True in self._zoned else None
+
+    def _read_distinct(self, cells: pl.Series) -> pl.Series:
+        parts = _split(cells)
+        texts = parts["day"].drop_nulls().unique(maintain_order=True)
+        days = pl.Series([self._day(text) for text in texts], dtype=pl.Date)
+        midnight = parts["day"].replace_strict(texts, days, default=None, return_dtype=pl.Date)
+        self._zoned.update(parts["zone"].filter(midnight.is_not_null()).is_not_null().unique())
+        if len(self._zoned) > 1:
+            raise ValueError("some times have an offset from UTC and some have none")
+        return midnight.cast(pl.Datetime("us")) + parts.select(_time_of_day()).to_series()
+
+    def _day(self, text: str) -> date | None:
+        found = meanings(text)
+        if ANY_ORDER in found or not found:
+            return found.get(ANY_ORDER)
+        self.order = self.order or self._settle()
+        return found.get(self.order)
+
+    def _settle(self) -> str:
+        """The one order in which every date of the file exists."""
+        seen: dict[str, dict[str, date]] = {}
+        for cells in self._scan():
+            texts = _split(cells.cast(pl.String).unique(maintain_order=True))["day"].drop_nulls()
+            seen |= {text: meanings(text) for text in texts.unique(maintain_order=True)}
+            unclear = {text: days for text, days in seen.items() if days and ANY_ORDER not in days}
+            orders = _possible_orders(unclear)
+            if unclear and len(orders) == 1:
+                _refuse_half_converted(seen, orders[0])
+                return orders[0]
+        for text, days in unclear.items():
+            if len({days[order] for order in orders}) > 1:
+                choices = " or ".join(f"{days[order]:%d %B %Y}" for order in orders)
+                raise ValueError(f"{text!r} may be {choices}, and no other date settles it: {_ASK}")
+        return orders[0]
+
+
+def _possible_orders(unclear: dict[str, dict[str, date]]) -> list[str]:
+    orders = list(ORDERS)
+    for text, days in unclear.items():
+        if not days.keys() & orders:
+            raise ValueError(
+                f"the dates mix orders: {text!r} cannot be {ORDERS[orders[0]]}, as earlier ones are"
+            )
+        orders = [order for order in orders if order in days]
+    if "dmy" in orders and "mdy" in orders and all("." in text for text in unclear):
+        orders.remove("mdy")  # those who put the month first write slashes
+    if "ymd" in orders and len(orders) > 1:
+        # With two digits each, a day can pass for a year; but a year changes less often.
+        fields = [(day.year, day.month, day.day) for day in (d["ymd"] for d in unclear.values())]
+        years, months, days_of_month = (len({field[i] for field in fields}) for i in range(3))
+        if years > days_of_month and months > 1:
+            orders.remove("ymd")
+    return orders
+
+
+def _refuse_half_converted(seen: dict[str, dict[str, date]], order: str) -> None:
+    """A spreadsheet that expects the other order swaps the dates it can, and leaves the rest."""
+    converted = [days[ANY_ORDER] for days in seen.values() if ANY_ORDER in days]
+    left = [days[order] for days in seen.values() if order in days]
+    if converted and all(d.day <= 12 for d in converted) and all(d.day > 12 for d in left):
+        raise ValueError(
+            f"dates after the 12th are written {ORDERS[order]}, and the others, such as "
+            f"{converted[0]}, are not. A spreadsheet may have swapped their day and month: "
+            f"correct them, or pass --date-format {order} if they are right"
+        )
+
+
+def _split(cells: pl.Series) -> pl.DataFrame:
+    return cells.str.normalize("NFKC").str.strip_chars().str.extract_groups(MOMENT).struct.unnest()
+
+
+def _time_of_day() -> pl.Expr:
+    hour, minute, second, zone_hour, zone_minute = (
+        pl.col(name).cast(pl.Float64, strict=False).fill_null(0)
+        for name in ("hour", "minute", "second", "zone_hour", "zone_minute")
+    )
+    half = pl.coalesce("before", pl.col("after").str.to_uppercase())
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * half.is_in(["下午", "PM"]))
+    offset = (60 * zone_hour + zone_minute) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    seconds = 60 * (60 * hour + minute - offset) + second
+    valid = (hour <= 24) & (minute < 60) & (second < 61)
+    return pl.when(valid).then((seconds * 1e6).round().cast(pl.Int64).cast(pl.Duration("us")))

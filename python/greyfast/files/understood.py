@@ -1,0 +1,104 @@
+"""What was understood of a file, for the user to check."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from greyfast.files.rows import ID, TIME, VALUE
+from greyfast.frames.table import Columns, LongTable
+from greyfast.kernels.series import Spacing
+
+_SURVEYED_ROWS = 200_000
+
+
+@dataclass(frozen=True)
+class Understood:
+    """Printing it gives the account that the command line gives.
+
+    Attributes:
+        columns: `id_col`, `time_col` and `target_col` of the long table, as keywords.
+        drivers: The table's other columns.
+        form: The file's format.
+        layout: Where the ids, times and readings were found.
+        notes: How dates and numbers were read, and what was left out.
+        series: How many series there are.
+        readings: How many readings there are, not counting missing ones.
+        first: The earliest time.
+        last: The latest time.
+        frequency: The spacing of the times, in words.
+    """
+
+    columns: dict[str, str]
+    drivers: list[str]
+    form: str
+    layout: str
+    notes: list[str]
+    series: int
+    readings: int
+    first: Any
+    last: Any
+    frequency: str
+
+    def __str__(self) -> str:
+        extent = f"{self.series:,} series, {self.readings:,} readings"
+        lines = [
+            f"Read {self.form}: {self.layout}",
+            *self.notes,
+            f"{extent} from {self.first} to {self.last}; {self.frequency}",
+        ]
+        return "\n  ".join(lines)
+
+
+def frequency_of(rows: pl.DataFrame) -> str:
+    """The calendar that most series follow. In a large table, that of the first one."""
+    large = len(rows) > _SURVEYED_ROWS
+    if large:
+        rows = rows.filter(pl.col(ID) == rows[ID].head(1).first()).head(_SURVEYED_ROWS)
+    rows = rows.filter(pl.col(TIME).is_not_null())
+    if rows.is_empty():
+        return "no times"
+    timeline = (
+        LongTable(rows, Columns(ID, TIME, VALUE), [], None, "first").readings.arrange().timeline
+    )
+    assert timeline is not None
+    clock = timeline.clock
+    schedules = clock.schedule[timeline.end[clock.schedule] > 0]
+    if schedules.size == 0:
+        return "one time for each series"
+
+    uneven = clock.spacing[schedules] == Spacing.UNEVEN
+    if 2 * uneven.sum() > uneven.size:
+        step = float(np.median(timeline.step_duration[schedules[uneven]]))
+        words, count = (
+            f"irregular, about {_span(step, timeline.axis.unit)} apart",
+            int(uneven.sum()),
+        )
+    else:
+        uses = Counter[str]()
+        for schedule, series in zip(
+            *np.unique(schedules[~uneven], return_counts=True), strict=True
+        ):
+            uses[_calendar(timeline, schedule)] += int(series)
+        ((words, count),) = uses.most_common(1)
+    if large:
+        return f"{words} (the first series)"
+    return words if count == clock.schedule.size else f"{words} ({count:,} of the series)"
+
+
+def _calendar(timeline: Any, schedule: int) -> str:
+    words: str = timeline.describe(schedule)
+    if words.startswith(("evenly", "on days")):
+        return f"evenly spaced, {_span(timeline.step_duration[schedule], timeline.axis.unit)} apart"
+    return words
+
+
+def _span(step: float, unit: str | None) -> str:
+    if unit is None:
+        return f"{step:.4g}"
+    if step < 1:
+        return str(timedelta(seconds=round(step * 86_400, 6 if step < 1e-3 else 0)))
+    return "1 day" if step == 1 else f"{round(step, 1):g} days"
