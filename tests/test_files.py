@@ -40,7 +40,7 @@ ACROSS = [["point", *DAYS], *([name, *ys] for name, ys in SERIES.items())]
 
 @pytest.fixture
 def load(tmp_path):
-    """Reads text, bytes, rows of a workbook, or a frame as Parquet. The file's name tells nothing."""
+    """Reads text, bytes, a workbook or its rows, or a frame as Parquet, under one odd name."""
 
     def load(content, **options):
         path = tmp_path / "table [1]"
@@ -110,26 +110,37 @@ SAME_TABLE = {
     "rows by date": as_csv([HEADER, *sorted(ROWS, key=lambda row: row[1], reverse=True)]),
     "unknown names": "a,b,c\n" + BODY,
     "down": as_csv(DOWN),
-    "down, with a remark on every row": as_csv([[*DOWN[0], "state"], *([*row, "ok"] for row in DOWN[1:])]),
+    "down, with a remark on every row": as_csv(
+        [[*DOWN[0], "state"], *([*row, "ok"] for row in DOWN[1:])]
+    ),
     "across": as_csv(ACROSS),
     "across, with a title and a note": f"Settlement\n{as_csv(ACROSS)}Source: office\n",
     "across, with prefixes": as_csv([["n", *(f"d_{day:%Y%m%d}" for day in DAYS)], *ACROSS[1:]]),
     "across, in digits": as_csv([["", *(f"{day:%Y%m%d}" for day in DAYS)], *ACROSS[1:]]),
     "year, month and day": as_csv(
-        [["id", "Year", "Month", "Day", "mm"], *((n, d.year, d.month, d.day, y) for n, d, y in ROWS)]
+        [
+            ["id", "Year", "Month", "Day", "mm"],
+            *((n, d.year, d.month, d.day, y) for n, d, y in ROWS),
+        ]
     ),
     "gbk": ("沉降观测记录\n测点,观测日期,累计沉降(mm)\n" + BODY).encode("gbk"),
     "workbook": [HEADER, *ROWS],
     "workbook down": DOWN,
     "workbook across": [["Settlement"], [], *ACROSS],
     "workbook off its corner": [[], *([None, *row] for row in [HEADER, *ROWS])],
-    "workbook of text": [HEADER, *((n, f"{d:%d.%m.%Y}", german(y)) for n, d, y in ROWS[:4]), *ROWS[4:]],
+    "workbook of text": [
+        HEADER,
+        *((n, f"{d:%d.%m.%Y}", german(y)) for n, d, y in ROWS[:4]),
+        *ROWS[4:],
+    ],
     "parquet": pl.DataFrame(ROWS, HEADER, orient="row"),
     "parquet of text": pl.DataFrame(ROWS, HEADER, orient="row").cast(pl.String),
-    "parquet with categories": pl.DataFrame(ROWS, HEADER, orient="row").cast({"point": pl.Categorical}),
+    "parquet with categories": pl.DataFrame(ROWS, HEADER, orient="row").cast(
+        {"point": pl.Categorical}
+    ),
     "parquet down": pl.DataFrame(DOWN[1:], DOWN[0], orient="row"),
     "parquet across": pl.DataFrame(ACROSS[1:], list(map(str, ACROSS[0])), orient="row"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("content", SAME_TABLE.values(), ids=SAME_TABLE)
@@ -312,7 +323,10 @@ def test_since(load):
 
 UNCLEAR_DATES = "date,y\n05/12/2007,1\n06/01/2008,2\n"
 REFUSED = {
-    "day or month": (UNCLEAR_DATES, "'05/12/2007' may be 05 December 2007 or 12 May.*--date-format"),
+    "day or month": (
+        UNCLEAR_DATES,
+        "'05/12/2007' may be 05 December 2007 or 12 May.*--date-format",
+    ),
     "monthly": ("01/01/2020,1\n02/01/2020,2\n03/01/2020,3\n", "--date-format"),
     "short years": ("24/01/15,1\n24/01/22,2\n", "--date-format"),
     "mixed orders": ("13/01/2020,1\n01/14/2020,2\n", "mix orders: '01/14/2020'"),
@@ -347,7 +361,7 @@ REFUSED = {
     "damaged parquet": (b"PAR1 and no more", "cannot be read"),
     "damaged workbook": (b"PK\3\4 and no more", "not a workbook"),
     "binary": (bytes(range(256)) * 4, "not CSV"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("content", "message"), REFUSED.values(), ids=REFUSED)
