@@ -2,17 +2,27 @@
 #include "lane_kernels.hpp"
 
 #include "grey/engine.hpp"
+#include "grey/ensemble.hpp"
 #include "grey/linear_map.hpp"
 #include "neural/genetic.hpp"
 #include "neural/gmdh/moments.hpp"
 #include "neural/predict.hpp"
 #include "neural/train.hpp"
+#include "series/band.hpp"
 #include "series/screen.hpp"
 
 namespace greyfast::GREYFAST_ISA {
 
-const LaneKernels kernels = {screen,    coefficient_count, grey_fit,
-                             grey_path, linear_map,        train,
-                             evolve,    predict,           {own_moments, joint_moments}};
+const LaneKernels kernels = {screen,
+                             coefficient_count,
+                             grey_fit,
+                             grey_path,
+                             ensemble,
+                             band,
+                             linear_map,
+                             train,
+                             evolve,
+                             predict,
+                             {own_moments, joint_moments}};
 
 }  // namespace greyfast::GREYFAST_ISA

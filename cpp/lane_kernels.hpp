@@ -26,6 +26,20 @@ struct LaneKernels {
                     Matrix<const double> future, Matrix<const double> coefficients, bool in_sample,
                     Panel<double> out);
 
+  // AutoGrey, on regular series. `periods` has the length of the season for each series or for all,
+  // which is 1 without a season. An output that is not wanted has no columns, or for `fitted` no
+  // series. `misses` is for `band`.
+  void (*ensemble)(Task&, Panel<const double> series, Span<const Index> periods,
+                   Matrix<double> forecast, Matrix<double> facts, Matrix<double> misses,
+                   Panel<double> fitted, Span<std::uint8_t> status);
+
+  // The prediction interval at `level` percent around forecasts of series with nothing missing.
+  // `misses` holds the errors one and two steps after each origin, the latest first. `steps` tells
+  // how far ahead each forecast is, or has no columns for 1, 2, 3 and so on.
+  void (*band)(Task&, Panel<const double> series, Matrix<const double> misses,
+               Matrix<const double> forecast, Matrix<const double> steps, double level,
+               Matrix<double> lower, Matrix<double> upper);
+
   void (*linear_map)(Task&, Matrix<const double> map, Matrix<const double> in, Matrix<double> out);
 
   // These two improve `weights` in place, for the networks listed in `order`. Listing them by

@@ -1,5 +1,6 @@
 #include "bindings/launch.hpp"
 #include "series/resample.hpp"
+#include "series/runs.hpp"
 #include "series/schedules.hpp"
 #include "series/sort.hpp"
 
@@ -38,6 +39,15 @@ void bind_series(py::module_& module) {
     launch(sort_rows, rows.count, rows, order);
   });
 
+  module.def("copy_runs", [](Launch launch, Span<const Index> values, Span<const Index> starts,
+                             Panel<Index> out) {
+    require(starts.size == out.count);
+    for (Index i = 0; i < out.count; ++i) {
+      require(starts[i] >= 0 && starts[i] <= values.size - out.length(i));
+    }
+    launch(copy_runs, out.count, values, starts, out);
+  });
+
   module.def("measure_steps",
              [](Launch launch, Panel<double> times, Span<double> step, Span<std::uint8_t> spacing) {
                require(step.size == times.count && spacing.size == times.count);
@@ -66,6 +76,16 @@ void bind_series(py::module_& module) {
                                Panel<const double> positions, Span<double> out) {
     require(positions.count == series.count && out.size == positions.start(positions.count));
     launch(interpolate, series.count, series, positions, out);
+  });
+
+  module.def("band", [](Launch launch, Panel<const double> series, Matrix<const double> misses,
+                        Matrix<const double> forecast, Matrix<const double> steps, double level,
+                        Matrix<double> lower, Matrix<double> upper) {
+    const Index count = series.count, h = forecast.columns;
+    require(misses.rows == count && misses.columns > 1 && forecast.rows == count);
+    require(empty_or_has_shape(steps, count, h));
+    require(has_shape(lower, count, h) && has_shape(upper, count, h));
+    launch(launch.lanes().band, count, series, misses, forecast, steps, level, lower, upper);
   });
 
   module.def("screen", [](Launch launch, Matrix<const double> extent, int breakdown,

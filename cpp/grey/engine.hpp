@@ -97,12 +97,6 @@ class Fitter {
  private:
   static constexpr double kSmall = 1e-30, kLarge = 1e30;
 
-  // Scaling by a power of two is exact.
-  GREYFAST_INLINE static Vec power_of_two(const Vec& size) {
-    const Vec normal = max(min(size, 0x1p1022), 0x1p-1022);
-    return normal.with_bits([](auto bits) { return bits & std::uint64_t{0x7FF0000000000000}; });
-  }
-
   const GreySpec& spec_;
   const Index n_;
   Vec* work_;

@@ -34,4 +34,22 @@ struct GreySpec {
   Status breakdown;    // what it means when the form's values are not finite
 };
 
+// What AutoGrey tells of a series: the weight of each member, and two more numbers.
+namespace fact {
+enum Fact {
+  kLast,
+  kSmoothed,
+  kDrift,
+  kSmoothedDrift,
+  kRecent,
+  kLastChange,
+  kGrowth,
+  kSaturation,
+  kMembers,
+  kFinalValue = kMembers,  // of the saturating member
+  kPeriod,                 // of the season, or 1 if none was found
+  kCount,
+};
+}  // namespace fact
+
 }  // namespace greyfast

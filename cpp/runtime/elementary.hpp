@@ -12,6 +12,17 @@ constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kLn2 = 0.6931471805599453;
 
+// A unit for numbers of this size. Scaling by a power of two is exact.
+GREYFAST_INLINE Vec power_of_two(const Vec& size) {
+  const Vec normal = max(min(size, 0x1p1022), 0x1p-1022);
+  return normal.with_bits([](auto bits) { return bits & std::uint64_t{0x7FF0000000000000}; });
+}
+
+GREYFAST_INLINE Vec within_range(const Vec& x) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  return min(max(x, -kLargest), kLargest);
+}
+
 // Beyond this size, tanh rounds to 1 or -1.
 constexpr double kSaturated = 20;
 

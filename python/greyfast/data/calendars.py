@@ -88,6 +88,11 @@ class Calendar(NamedTuple):
     def monthly(self) -> bool:
         return self.number is _month
 
+    @property
+    def cycle(self) -> int:
+        """The entries in a year, or for a calendar of days in a week."""
+        return 12 if self.monthly else 5 if self.number is _weekday_number else 7
+
     def latest(self, days: Ints, anchor: Ints) -> Ints:
         """The number of the last entry on or before each day."""
         numbers = self.number(days)

@@ -9,7 +9,7 @@ from greyfast.data.readings import Arranged
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import NO_CLOCK, Clock, Sampling, Spacing, Survey
 from greyfast.limits import check_size
-from greyfast.panel import Array, Bools, Floats, Panel, Rows
+from greyfast.panel import Array, Bools, Floats, Ints, Panel, Rows
 from greyfast.status import Code
 
 
@@ -101,6 +101,10 @@ class Grid:
         low, high = self.extent[self.rows].T
         size: Floats = np.maximum(-low, high)
         return 1e-13 * size
+
+    def seasons(self) -> Ints | None:
+        seasons = self._data.seasons()
+        return None if seasons is None else seasons[self.rows]
 
     def steps_at(self, positions: Panel) -> Panel:
         """Turns a row of positions for each series of the batch into steps of the usable ones."""

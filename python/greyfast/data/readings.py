@@ -18,7 +18,7 @@ from greyfast.data.timeline import Timeline
 from greyfast.data.times import read_times
 from greyfast.kernels import series as kernels
 from greyfast.limits import check_choice
-from greyfast.panel import Array, Codes, Floats, Ints, Panel, Rows
+from greyfast.panel import Array, Bools, Codes, Floats, Ints, Panel, Rows
 from greyfast.status import Code, refuse_if_common
 
 # Readings in a piece, for each thread. Working in pieces bounds the memory that a batch needs
@@ -47,10 +47,25 @@ class Arranged(NamedTuple):
     placed: Ints | None = None  # where each given reading went, if any moved
     drivers: Floats | None = None  # a row for each reading
     rounding: Floats | None = None  # for residuals, that of the series that they came from
+    known_seasons: Ints | None = None  # for parts of series, those of the whole
 
     @property
     def driver_count(self) -> int:
         return 0 if self.drivers is None else int(self.drivers.shape[1])
+
+    def seasons(self) -> Ints | None:
+        """The steps in each series' calendar cycle: 1 if it has none, and None without times."""
+        if self.known_seasons is not None or self.timeline is None:
+            return self.known_seasons
+        return self.timeline.seasons()[self.timeline.clock.schedule]
+
+    def even(self) -> Bools:
+        """Which series have sound times at equal steps. Some readings may still be missing."""
+        if self.timeline is None or self.status is None:
+            return np.ones(self.series.rows, bool)
+        clock = self.timeline.clock
+        even: Bools = (clock.spacing[clock.schedule] | self.status) == 0
+        return even
 
     def within(self, window: int | None) -> Arranged:
         """The same series, with all but their last `window` readings missing."""
@@ -86,6 +101,7 @@ class Readings(NamedTuple):
     source: Panel | Array  # a matrix is converted only when its rows are needed
     times: Times | None = None
     drivers: Drivers | None = None
+    seasons: Ints | None = None  # for parts of series, those of the whole
 
     @staticmethod
     def of(source: Panel | Array, t: Any, freq: Any, duplicates: str | None) -> Readings:
@@ -113,12 +129,12 @@ class Readings(NamedTuple):
         return int(self.drivers.past.shape[-1]) if self.drivers else 0
 
     def take(self, rows: Rows) -> Readings:
-        source, times, drivers = self
+        source, times, drivers, seasons = self
         if times and times.ticks.rows == self.rows:
             times = times._replace(ticks=times.ticks.take(rows))
         drivers = drivers and drivers.take(as_panel(source), rows)
         source = source.take(rows) if isinstance(source, Panel) else source[rows]
-        return Readings(source, times, drivers)
+        return Readings(source, times, drivers, None if seasons is None else seasons[rows])
 
     def copy(self) -> Readings:
         """A copy for a fit to keep, since the user is free to change the original."""
@@ -130,21 +146,18 @@ class Readings(NamedTuple):
 
     def pieces(self, h: int) -> Iterator[slice]:
         """Cuts the batch into runs of series of about equal size, counting `h` for the forecast."""
-        size = _PIECE * settings.current().thread_count() // (1 + self.driver_count)
         source = self.source
         if isinstance(source, Panel) and source.ragged:
-            load = source.offsets + h * np.arange(self.rows + 1)
-            cuts = np.unique(np.searchsorted(load[:-1], np.arange(0, load[-1], size))).tolist()
-        else:
-            width = source.width if isinstance(source, Panel) else source.shape[1]
-            cuts = range(0, self.rows, max(1, size // (width + h)))
-        return (slice(a, b) for a, b in pairwise([*cuts, self.rows]) if a < b)
+            return cut_by_load(source.offsets + h * np.arange(self.rows + 1), self.driver_count)
+        width = source.width if isinstance(source, Panel) else source.shape[1]
+        step = max(1, _piece_size(self.driver_count) // (width + h))
+        return (slice(a, min(a + step, self.rows)) for a in range(0, self.rows, step))
 
     def arrange(self) -> Arranged:
         series = as_panel(self.source)
         drivers = self.drivers.table if self.drivers else None
         if self.times is None:
-            return Arranged(series, drivers=drivers)
+            return Arranged(series, drivers=drivers, known_seasons=self.seasons)
         ticks, axis, freq, duplicates = self.times
         status, placed = np.zeros(series.rows, np.uint8), None
         schedule, schedules = _find_schedules(ticks, series.rows)
@@ -157,7 +170,7 @@ class Readings(NamedTuple):
         timeline = Timeline(schedule, schedules, axis, freq)
         if timeline.contradicted.any():
             status[timeline.contradicted[schedule] & (status == 0)] = Code.WRONG_FREQ
-        return Arranged(series, timeline, status, placed, drivers)
+        return Arranged(series, timeline, status, placed, drivers, None, self.seasons)
 
     def refuse_wrong_freq(self, status: Codes) -> None:
         """A freq that most series contradict is the caller's mistake, not theirs."""
@@ -174,6 +187,16 @@ class Readings(NamedTuple):
             )
 
         refuse_if_common(Code.WRONG_FREQ, wrong.size, self.rows / 2, explain)
+
+
+def _piece_size(drivers: int) -> int:
+    return _PIECE * settings.current().thread_count() // (1 + drivers)
+
+
+def cut_by_load(load: Ints, drivers: int) -> Iterator[slice]:
+    """Cuts items into pieces, given the number of readings before each item and after the last."""
+    cuts = np.unique(np.searchsorted(load[:-1], np.arange(0, load[-1], _piece_size(drivers))))
+    return (slice(a, b) for a, b in pairwise([*cuts.tolist(), load.size - 1]) if a < b)
 
 
 def _find_schedules(ticks: Panel, count: int) -> tuple[Ints, Panel]:

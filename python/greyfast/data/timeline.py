@@ -11,9 +11,11 @@ from greyfast.data.frequency import Frequency
 from greyfast.data.inference import NO_CALENDAR, Calendars, infer
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Clock, Spacing
+from greyfast.limits import MAX_SEASON
 from greyfast.panel import Array, Bools, Floats, Ints, Panel
 
 _MONTHLY = np.array([calendar.monthly for calendar in CALENDARS] + [False])  # by kind
+_CYCLES = np.array([calendar.cycle for calendar in CALENDARS] + [0])
 
 
 class Timeline:
@@ -22,7 +24,7 @@ class Timeline:
     def __init__(
         self, schedule: Ints, schedules: Panel, axis: Axis, freq: Frequency | None
     ) -> None:
-        self.axis, self.freq = axis, freq
+        self.axis, self.freq, self.ticks = axis, freq, schedules
         self._timeless = is_missing(schedules.first)
         if self._timeless.any():
             schedules = schedules.like(np.where(is_missing(schedules.values), 0, schedules.values))
@@ -52,6 +54,16 @@ class Timeline:
     def step_duration(self) -> Floats:
         """The mean length of a step, in the unit of the times, or in days for dates."""
         return self._tick_step() / self.axis.per_day
+
+    def seasons(self) -> Ints:
+        """The steps in a year, or for daily readings in a week, or for finer ones in a day."""
+        kind, step = self._on.kind, self._step
+        if self.axis.holds != "dates":
+            return np.ones(step.size, np.int64)
+        cycle = np.where(kind == NO_CALENDAR, self.axis.per_day, _CYCLES[kind])
+        cycle[(kind == CALENDARS.index(calendars.DAYS)) & (step % 7 == 0)] = 52 * 7
+        whole = self._regular & (cycle % step == 0) & (cycle <= MAX_SEASON * step)
+        return np.where(whole, cycle // step, 1).astype(np.int64)
 
     def _compare(self, freq: Frequency, lengths: Ints) -> None:
         on = self._on

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from greyfast.kernels.launch import launch
-from greyfast.panel import NO_OFFSETS, Codes, Floats, Ints, Panel, offsets_of
+from greyfast.panel import NO_OFFSETS, Array, Codes, Floats, Ints, Panel, offsets_of
 
 
 class Spacing(IntEnum):
@@ -62,6 +62,13 @@ def sort_rows(rows: Panel) -> Ints:
     return order
 
 
+def copy_runs(values: Array, starts: Ints, lengths: Ints) -> Panel:
+    """The stretches of 8-byte `values` with these starts and lengths."""
+    out = Panel.from_lengths(np.empty(lengths.sum(), np.int64), lengths)
+    launch("copy_runs", out.rows, 2 * out.values.size, values.view(np.int64), starts, out)
+    return out.like(out.values.view(values.dtype))
+
+
 def measure_steps(times: Panel, step: Floats) -> Codes:
     """Turns times into positions and fills in `step`, both in place, and returns the spacing."""
     spacing = np.empty(times.rows, np.uint8)
@@ -97,3 +104,12 @@ def interpolate(series: Panel, positions: Panel) -> Floats:
 
 def screen(extent: Floats, breakdown: int, forecast: Floats, status: Codes) -> None:
     launch("screen", status.size, 2 * forecast.size, extent, int(breakdown), forecast, status)
+
+
+def band(
+    series: Panel, misses: Floats, forecast: Floats, steps: Floats | None, level: float, out: Floats
+) -> None:
+    """Writes the lower bounds to out[0] and the upper to out[1]."""
+    steps = np.empty((0, 0)) if steps is None else steps
+    cost = series.values.size + misses.size + 4 * forecast.size
+    launch("band", series.rows, cost, series, misses, forecast, steps, level, *out)

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from greyfast.data.horizon import Horizon
-from greyfast.data.readings import Arranged, Readings
+from greyfast.data.readings import Readings
 from greyfast.kernels.launch import progress
+from greyfast.limits import check_size
+from greyfast.models.intervals import Levels, write_bands
+from greyfast.models.piece import forecast_piece, redo
 from greyfast.models.solution import Model
-from greyfast.models.solved import Solved
-from greyfast.panel import Array, Bools, Codes, Floats, Panel
+from greyfast.panel import Array, Codes, Floats, Panel
 from greyfast.status import Code, Report, present
 
 _SMALL = 1 << 20
@@ -19,13 +21,25 @@ _SMALL = 1 << 20
 class Forecast(NamedTuple):
     values: Floats
     report: Report
+    bands: Floats | None = None  # shaped (levels, 2, series, h), for the lower and upper bounds
 
-    def deliver(self, single: bool, return_status: bool) -> Any:
+    def deliver(self, single: bool, return_status: bool, level: Any = None) -> Any:
         """The answer to a call on arrays."""
         if single:
             self.report.raise_if_lost()
-        values = self.values[0] if single else self.values
-        return (values, present(self.report.codes, single)) if return_status else values
+        parts: list[Any] = [self.values]
+        if self.bands is not None:
+            parts += list(self.bands.swapaxes(0, 1) if np.ndim(level) else self.bands[0])
+        if single:
+            parts = [part[..., 0, :] for part in parts]
+        if return_status:
+            parts.append(present(self.report.codes, single))
+        return parts[0] if len(parts) == 1 else tuple(parts)
+
+
+def empty_bands(levels: Levels, rows: int, h: int) -> Floats | None:
+    check_size("series times horizon times levels", 2 * len(levels) * rows * h)
+    return np.empty((len(levels), 2, rows, h)) if levels else None
 
 
 def forecast_small(model: Model, series: Panel | Array, h: int) -> tuple[Floats, Codes] | None:
@@ -42,7 +56,7 @@ def forecast_small(model: Model, series: Panel | Array, h: int) -> tuple[Floats,
 def finish_small(model: Model, series: Panel | Array, values: Floats, status: Codes) -> Forecast:
     """Completes `forecast_small` where some series are not "ok"."""
     readings, horizon = Readings(series), Horizon(values.shape[1])
-    _redo(model, readings, horizon, values, status, status == Code.NOT_FINITE.value)
+    redo(model, readings, horizon, values, status, status == Code.NOT_FINITE.value)
     return finish(model, readings, horizon, None, values, status)
 
 
@@ -52,48 +66,28 @@ def forecast_batch(
     horizon: Horizon,
     fallback: Model | None = None,
     ticks: Array | None = None,
+    levels: Levels = (),
 ) -> list[Forecast]:
     """Gives each model's forecast, and writes the forecast's times to `ticks` if it is given."""
     values = [np.empty((readings.rows, horizon.h)) for _ in models]
     status = [np.empty(readings.rows, np.uint8) for _ in models]
+    bands = [empty_bands(levels, readings.rows, horizon.h) for _ in models]
     with progress("series") as advance:
         for rows in readings.pieces(horizon.h):
             piece, ahead = readings.take(rows), horizon.take(rows)
             data = piece.arrange()
             if ticks is not None:
                 ticks[rows] = ahead.ticks(data)
-            for model, out, codes in zip(models, values, status, strict=True):
-                _forecast_piece(model, piece, data, ahead, out[rows], codes[rows])
+            for model, out, codes, band in zip(models, values, status, bands, strict=True):
+                forecast_piece(model, piece, data, ahead, out[rows], codes[rows])
+                if band is not None:
+                    write_bands(model, data, ahead, out[rows], levels, band[:, :, rows])
             advance(rows.stop / readings.rows)
     readings.refuse_wrong_freq(status[0])
     return [
-        finish(model, readings, horizon, fallback, out, codes)
-        for model, out, codes in zip(models, values, status, strict=True)
+        finish(model, readings, horizon, fallback, out, codes, levels, band)
+        for model, out, codes, band in zip(models, values, status, bands, strict=True)
     ]
-
-
-def _forecast_piece(
-    model: Model, piece: Readings, data: Arranged, horizon: Horizon, out: Floats, status: Codes
-) -> None:
-    irregular: Bools | np.bool_ = np.False_
-    if data.timeline and data.status is not None:
-        clock = data.timeline.clock
-        irregular = (clock.spacing[clock.schedule] | data.status).astype(bool)
-        irregular |= ~horizon.own_steps(data)
-    if irregular.all() or not model._forecast_regular(data.series, out, status):
-        out[:], status[:] = Solved(model, data).forecast(horizon)
-        return
-    gappy = status == Code.NOT_FINITE.value
-    _redo(model, piece, horizon, out, status, gappy | irregular if data.timeline else gappy)
-
-
-def _redo(
-    model: Model, readings: Readings, horizon: Horizon, out: Floats, status: Codes, marked: Bools
-) -> None:
-    """Sends the series that a model's own kernel could not take along the general path."""
-    if (rows := np.flatnonzero(marked)).size:
-        solved = Solved(model, readings.take(rows).arrange())
-        out[rows], status[rows] = solved.forecast(horizon.take(rows))
 
 
 def finish(
@@ -103,13 +97,17 @@ def finish(
     fallback: Model | None,
     values: Floats,
     status: Codes,
+    levels: Levels = (),
+    bands: Floats | None = None,
 ) -> Forecast:
     """Puts the fallback's forecast in place of each failed or suspect one, where it has one."""
     replaced = 0
     if fallback is not None and (rows := np.flatnonzero(status * (status != Code.WRONG_FREQ))).size:
-        (second,) = forecast_batch([fallback], readings.take(rows), horizon.take(rows))
+        (second,) = forecast_batch([fallback], readings.take(rows), horizon.take(rows), levels=levels)
         usable = second.report.codes <= Code.SUSPECT
         values[rows[usable]] = second.values[usable]
+        if bands is not None and second.bands is not None:
+            bands[:, :, rows[usable]] = second.bands[:, :, usable]
         replaced = int(usable.sum())
     shortest = model._shortest(readings.driver_count)
-    return Forecast(values, Report(model.name, status, shortest, replaced))
+    return Forecast(values, Report(model.name, status, shortest, replaced), bands)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +12,9 @@ from greyfast.data.arrays import Layout, as_panel, restore
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged, Readings
 from greyfast.limits import check_integer
-from greyfast.models.batch import Forecast, finish
+from greyfast.models.batch import Forecast, empty_bands, finish
 from greyfast.models.diagnostics import Diagnostics, diagnose
+from greyfast.models.intervals import Levels, read_levels, write_bands
 from greyfast.models.solution import Model
 from greyfast.models.solved import Solved
 from greyfast.models.summary import Summary, write_summary
@@ -76,6 +78,7 @@ class Fit:
         *,
         at: Any = None,
         X_future: Any = None,
+        level: float | Sequence[float] | None = None,
         return_status: bool = False,
     ) -> Any:
         """Forecasts each series.
@@ -84,12 +87,32 @@ class Fit:
             h: How many steps to forecast after the series' last time; 6 by default.
             at: In place of `h`, the times to forecast: one row for all series, or a row for each.
             X_future: The drivers at those times. By default, the rows at the end of `X`.
-            return_status: Whether to return `(forecast, status)`.
+            level: If given, the result is `(forecast, lower, upper)`; see `interval`.
+            return_status: Whether to return each series' status after the rest.
         """
-        result = self._predict(Horizon.of(h, at, self._readings, X_future))
-        answer = result.deliver(self._layout == "single", return_status)
+        result = self._predict(Horizon.of(h, at, self._readings, X_future), read_levels(level))
+        answer = result.deliver(self._layout == "single", return_status, level)
         warn([self._news(result.report)])
         return answer
+
+    def interval(
+        self,
+        h: int | None = None,
+        level: float | Sequence[float] = 95,
+        *,
+        at: Any = None,
+        X_future: Any = None,
+    ) -> tuple[Floats, Floats]:
+        """The lower and upper bounds of the forecast, from the model's rolling-origin errors.
+
+        Args:
+            level: The share of later readings, in percent, that should fall within the bounds.
+                A list of levels gives each bound a leading axis.
+        """
+        if not read_levels(level):
+            raise ValueError("an interval needs a level, such as 95")
+        _, lower, upper = self.predict(h, at=at, X_future=X_future, level=level)
+        return lower, upper
 
     def diagnostics(self) -> dict[str, Any]:
         """The in-sample checks and grades, by name. They do not measure forecast accuracy.
@@ -135,9 +158,14 @@ class Fit:
             return values
         return values[0] if values.ndim > 1 else values.tolist()[0]
 
-    def _predict(self, horizon: Horizon) -> Forecast:
+    def _predict(self, horizon: Horizon, levels: Levels = ()) -> Forecast:
+        model, readings = self.model, self._readings
         values, status = self._solved.forecast(horizon)
-        return finish(self.model, self._readings, horizon, self._fallback, values, status)
+        if (bands := empty_bands(levels, *values.shape)) is not None:
+            for rows in readings.pieces(horizon.h):
+                data, ahead = readings.take(rows).arrange(), horizon.take(rows)
+                write_bands(model, data, ahead, values[rows], levels, bands[:, :, rows])
+        return finish(model, readings, horizon, self._fallback, values, status, levels, bands)
 
     def _news(self, report: Report) -> Report:
         """Leaves out the failures that the fit has already warned of."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from greyfast.data.times import times_in_index
 from greyfast.models.batch import finish_small, forecast_batch, forecast_small
 from greyfast.models.description import describe
 from greyfast.models.fit import Fit
+from greyfast.models.intervals import read_levels
 from greyfast.models.solution import DriverUse, Model
 from greyfast.panel import Array, Panel
 from greyfast.status import warn
@@ -38,6 +39,7 @@ class Forecaster(Model):
         X: Any = None,
         at: Any = None,
         X_future: Any = None,
+        level: float | Sequence[float] | None = None,
         freq: Any = None,
         duplicates: str | None = None,
         fallback: Forecaster | None = None,
@@ -48,7 +50,7 @@ class Forecaster(Model):
         if t is None and type(y) is not np.ndarray:
             t = times_in_index(y)
         untimed = t is None and at is None and freq is None and duplicates is None
-        plain = untimed and X is None and X_future is None and fallback is None
+        plain = untimed and X is None and X_future is None and fallback is None and level is None
         if plain and (small := forecast_small(self, source, read_h(h))):
             values, status = small
             if not (return_status or np.count_nonzero(status)):
@@ -57,8 +59,8 @@ class Forecaster(Model):
         else:
             readings = self._read(source, layout, t, X, freq, duplicates, fallback)
             horizon = Horizon.of(h, at, readings, X_future)
-            (result,) = forecast_batch([self], readings, horizon, fallback)
-        answer = result.deliver(layout == "single", return_status)
+            (result,) = forecast_batch([self], readings, horizon, fallback, None, read_levels(level))
+        answer = result.deliver(layout == "single", return_status, level)
         warn([result.report])
         return answer
 

@@ -62,6 +62,12 @@ class Hybrid(Wrapper):
         return max(self.base._shortest(drivers), self.base._warm_up + residuals)
 
     @property
+    def _origins(self) -> int:
+        if isinstance(self.correction, Correction):
+            return self.base._origins
+        return min(self.base._origins, self.correction._origins)
+
+    @property
     def _driver_use(self) -> DriverUse:
         if isinstance(self.correction, Correction):
             return self.base._driver_use
@@ -79,7 +85,7 @@ class _Sum(WrappedSolution):
         super().__init__(base)
         residuals = self.grid.series.like(self.residuals())
         data = Arranged(
-            residuals, drivers=drivers if drivers.shape[1] else None, rounding=self.grid.rounding
+            residuals, drivers=drivers if drivers.shape[1] else None, rounding=self.grid.rounding, known_seasons=self.grid.seasons()
         )
         self._correction = Solved(correction, data)
         self.status = np.where(base.status != 0, base.status, self._correction.status)

@@ -36,6 +36,8 @@ class Lagged(Forecaster):
         check_integer("lags", self.lags, 1, MAX_LAGS)
         check_integer("difference", self.difference, 0, 2)
 
+    _origins = 3  # each is a whole training
+
     @property
     def _warm_up(self) -> int:
         return int(self.lags + self.difference)

@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from greyfast.data.grid import Grid
+from greyfast.data.readings import Arranged
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Sampling
 from greyfast.limits import MAX_HORIZON, MAX_LENGTH, check_integer, check_size
@@ -23,6 +24,7 @@ class Solution(ABC):
     """A model fitted to each series of a grid. Its values for a failed series are ignored."""
 
     breakdown = Code.OVERFLOW  # what it means when its values are not finite
+    bounded = False  # whether it keeps its forecasts in bounds itself, so that none is suspect
     _future: Floats | None = None
 
     def __init__(self, grid: Grid, status: Codes | None = None) -> None:
@@ -127,6 +129,19 @@ class Model(ABC):
         then sent along that path.
         """
         return False
+
+    def _forecast_arranged(self, data: Arranged, out: Floats, status: Codes) -> bool:
+        """The same, for a model that looks at the calendar."""
+        return self._forecast_regular(data.series, out, status)
+
+    def _own_misses(self, data: Arranged) -> Floats | None:
+        """The rolling-origin errors on regular, complete series, if it needs no refits for them."""
+        return None
+
+    @property
+    def _origins(self) -> int:
+        """How many times it is refitted to find its errors."""
+        return 8
 
     @property
     def _window(self) -> int | None:

@@ -110,4 +110,6 @@ class Solved:
         values, status = self.ahead(horizon)
         values = np.ascontiguousarray(values)
         kernels.screen(self._grid.extent, self._solution.breakdown, values, status)
+        if self._solution.bounded:
+            status[status == Code.SUSPECT] = Code.OK
         return values, status

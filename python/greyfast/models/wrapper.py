@@ -30,6 +30,10 @@ class Wrapper(Forecaster):
         return min(filter(None, (self.window, self.base._window)), default=None)
 
     @property
+    def _origins(self) -> int:
+        return self.base._origins
+
+    @property
     def _warm_up(self) -> int:
         return self.base._warm_up
 

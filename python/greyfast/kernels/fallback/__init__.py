@@ -7,21 +7,24 @@ its algorithm. A twin's first argument is its task; see runtime.py.
 from collections.abc import Callable
 from functools import partial
 
-from greyfast.kernels.fallback import genetic, gmdh, network, runtime, series, train
-from greyfast.kernels.fallback.grey import accumulate, corrections, diagnose, engine
+from greyfast.kernels.fallback import band, genetic, gmdh, network, runtime, series, train
+from greyfast.kernels.fallback.grey import accumulate, corrections, diagnose, engine, ensemble
 
 _TWINS: dict[str, Callable[..., None]] = {
     "match_rows": series.match_rows,
     "group_rows": series.group_rows,
     "sort_rows": series.sort_rows,
+    "copy_runs": series.copy_runs,
     "measure_steps": series.measure_steps,
     "survey": series.survey,
     "resample": series.resample,
     "interpolate": series.interpolate,
     "screen": series.screen,
+    "band": band.band,
     "accumulate": accumulate.accumulate,
     "grey_fit": engine.with_tag(engine.grey_fit),
     "grey_path": engine.with_tag(engine.grey_path),
+    "ensemble": ensemble.ensemble,
     "linear_map": corrections.linear_map,
     "markov_correct": corrections.markov_correct,
     "check_fit": diagnose.check_fit,

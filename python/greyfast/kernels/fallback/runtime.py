@@ -67,6 +67,14 @@ def start_of(panel: Panel, i: int) -> int:
     return start
 
 
+@helper
+def longest(task: Task, panel: Panel) -> int:
+    length = panel.width
+    for i in range(task[BEGIN], task[END] if panel.offsets.size else 0):
+        length = max(length, panel.offsets[i + 1] - panel.offsets[i])
+    return length
+
+
 @inlined
 def row(panel: Panel, i: int) -> NDArray[Any]:
     return panel.values[start_of(panel, i) : start_of(panel, i + 1)]

@@ -1,6 +1,7 @@
 """Twins of cpp/series."""
 
 import math
+import sys
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from greyfast.status import Code
 _JITTER = 1e-6
 _MOST_FILL = 32
 _SLOT_BITS = 12
+_LARGEST = sys.float_info.max
 
 
 @helper
@@ -47,6 +49,14 @@ def group_rows(task: Task, codes: Ints, next_place: Ints, order: Ints) -> None:
     for i in range(codes.size if task[BEGIN] < task[END] else 0):
         order[next_place[codes[i]]] = i
         next_place[codes[i]] += 1
+
+
+@kernel
+def copy_runs(task: Task, values: Ints, starts: Ints, out: Panel) -> None:
+    for i in range(task[BEGIN], task[END]):
+        run = row(out, i)
+        for k in range(run.size):
+            run[k] = values[starts[i] + k]
 
 
 @kernel
@@ -205,6 +215,17 @@ def extent_of(x: Floats) -> tuple[float, float]:
         low = x[k] if x[k] < low else low
         high = x[k] if x[k] > high else high
     return low, high
+
+
+@helper
+def power_of_two(size: float) -> float:
+    """A unit for numbers of this size. Scaling by a power of two is exact."""
+    return math.ldexp(0.5, math.frexp(min(max(size, 2.0**-1022), 2.0**1022))[1])
+
+
+@helper
+def within_range(x: float) -> float:
+    return min(max(x, -_LARGEST), _LARGEST)
 
 
 @helper

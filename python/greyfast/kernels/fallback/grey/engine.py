@@ -16,8 +16,8 @@ from greyfast.kernels.fallback.grey import (
     trend,
 )
 from greyfast.kernels.fallback.grey.form import Run, Sample, difference
-from greyfast.kernels.fallback.runtime import BEGIN, END, HELPER, Task, helper, kernel, row, stopped
-from greyfast.kernels.fallback.series import all_finite, extent_of, judge, near_last
+from greyfast.kernels.fallback.runtime import BEGIN, END, HELPER, Task, helper, kernel, longest, row, stopped
+from greyfast.kernels.fallback.series import all_finite, extent_of, judge, near_last, power_of_two
 from greyfast.kernels.grey import Form, GreySpec
 from greyfast.panel import Codes, Floats, Panel
 from greyfast.status import Code
@@ -115,9 +115,7 @@ def _unit(x: Floats) -> float:
     if size == 0:
         low, high = extent_of(x)
         size = max(-low, high)
-    if size == 0 or 1e-30 < size < 1e30:
-        return 1.0
-    return math.ldexp(0.5, math.frexp(min(max(size, 2.0**-1022), 2.0**1022))[1])
+    return 1.0 if size == 0 or 1e-30 < size < 1e30 else power_of_two(size)
 
 
 @helper
@@ -134,10 +132,7 @@ def _run(tag: Tag, run: Run, fitted: Floats, values: Floats) -> None:
 @kernel
 def _scratch(task: Task, spec: GreySpec, series: Panel, h: int) -> tuple[Floats, Floats, Floats]:
     """Room for the longest series' readings or drivers, its values, and a form's work."""
-    steps = series.width
-    for i in range(task[BEGIN], task[END] if series.offsets.size else 0):
-        steps = max(steps, series.offsets[i + 1] - series.offsets[i])
-    steps, wide = steps + h, spec.drivers + 8
+    steps, wide = longest(task, series) + h, spec.drivers + 8
     return np.empty(steps * wide), np.empty(steps), np.empty(wide * (steps + wide))
 
 
