@@ -39,7 +39,7 @@ class Ensemble {
 
     // Only a straight line through the data can justify a forecast that is otherwise wild.
     const Vec slope = abs(x[n_ - 1] - x[0]) * (1 / static_cast<double>(greater(n_ - 1, 1)));
-    const Vec up = select(extent.high > 0, 1, 0), down = select(extent.low < 0, -1, 0);
+    const Vec up = select(extent.high > 0, Vec(1), 0), down = select(extent.low < 0, Vec(-1), 0);
     Vec line = extent.size();
     for (Index k = 0; k < h_; ++k) {
       const Vec bound = max(line += slope, reach_);
@@ -79,7 +79,7 @@ class Ensemble {
     season_.restore(ahead, n_, h_);
     if (watched + 1 < n_) season_.restore(one + watched + 1, watched + 1, n_ - watched - 1);
     if (watched + 2 < n_) season_.restore(two + watched + 2, watched + 2, n_ - watched - 2);
-    facts[fact::kPeriod] = select(season_.strength > 0, period, 1);
+    facts[fact::kPeriod] = select(season_.strength > 0, Vec(period), 1);
     flattery = season_.flattery();
   }
 

@@ -73,8 +73,8 @@ inline void band(Task& task, Panel<const double> series, Matrix<const double> mi
       const Vec middle = centre[k];
       const Vec growth = min(max(abs(middle) * scale * per_level, 1), kMostGrowth);
       const Vec half = base * exp(errors.power * log_steps[k]) * sqrt(growth) * unit;
-      const Vec floor = select((extent.low >= 0) & (middle >= 0), 0, -kInfinity);
-      const Vec ceiling = select((extent.high <= 0) & (middle <= 0), 0, kInfinity);
+      const Vec floor = select((extent.low >= 0) & (middle >= 0), Vec(0), -kInfinity);
+      const Vec ceiling = select((extent.high <= 0) & (middle <= 0), Vec(0), kInfinity);
       const Mask known = middle == middle;
       centre[k] = select(known, within_range(max(middle - half, floor)), kNaN);
       high[k] = select(known, within_range(min(middle + half, ceiling)), kNaN);

@@ -1,7 +1,11 @@
 """Grey models, small neural networks and their hybrids, for one short series or millions."""
 
-from greyfast.frames import FrameFit, fit, forecast
+from greyfast import frames
+from greyfast.frames import Comparison, FrameFit, compare, fit
+from greyfast.integrations.distributed import distributable
 from greyfast.kernels import info
+from greyfast.loading import load
+from greyfast.models.autogrey import AutoGrey
 from greyfast.models.baselines import Drift, Naive
 from greyfast.models.fit import Fit
 from greyfast.models.forecaster import Forecaster
@@ -30,6 +34,9 @@ from greyfast.models.rolling import Rolling
 from greyfast.settings import config
 from greyfast.status import ForecastWarning, StatusArray
 
+forecast = distributable(frames.forecast)
+cross_validate = distributable(frames.cross_validate)
+
 __all__ = [
     "BP",
     "DGM11",
@@ -44,6 +51,8 @@ __all__ = [
     "NDGM11",
     "NGBM11",
     "AutoBP",
+    "AutoGrey",
+    "Comparison",
     "Drift",
     "Fit",
     "ForecastWarning",
@@ -66,11 +75,14 @@ __all__ = [
     "Verhulst",
     "ago",
     "buffer",
+    "compare",
     "config",
+    "cross_validate",
     "fit",
     "forecast",
     "hidden_sizes",
     "iago",
     "info",
+    "load",
     "relational_degree",
 ]

@@ -1,5 +1,7 @@
 """Long pandas, polars and pyarrow tables in, and tables of the same kind out."""
 
 from greyfast.frames.api import FrameFit, fit, forecast
+from greyfast.frames.comparison import Comparison, compare
+from greyfast.frames.validation import cross_validate
 
-__all__ = ["FrameFit", "fit", "forecast"]
+__all__ = ["Comparison", "FrameFit", "compare", "cross_validate", "fit", "forecast"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,24 +10,24 @@ import numpy as np
 
 from greyfast.data.axis import is_missing
 from greyfast.data.horizon import Horizon
-from greyfast.models.batch import Forecast, forecast_batch
+from greyfast.frames.arguments import Models, distinct_levels, read_history, read_models, read_table
+from greyfast.models.batch import Forecast, columns_of, forecast_batch
 from greyfast.models.fit import Fit
-from greyfast.models.forecaster import Forecaster, check_drivers, check_forecaster
-from greyfast.models.solution import DriverUse
+from greyfast.models.forecaster import Forecaster, check_drivers
+from greyfast.models.intervals import Levels
 from greyfast.panel import Array
 from greyfast.status import Code, warn
 
 if TYPE_CHECKING:
     from greyfast.frames.table import LongTable
 
-Models = Forecaster | Sequence[Forecaster]
-
 
 def forecast(
     df: Any,
-    models: Models,
+    models: Models | None = None,
     h: int | None = None,
     *,
+    level: float | Sequence[float] | None = None,
     freq: Any = None,
     at: Any = None,
     fallback: Forecaster | None = None,
@@ -43,8 +43,11 @@ def forecast(
 
     Args:
         df: A pandas, polars or pyarrow table with a row for each reading, in any order.
-        models: One forecaster or a list. Each gets a column, named by its class or its `alias`.
+        models: One forecaster or a list; `AutoGrey()` by default. Each gets a column, named by its
+            class or its `alias`.
         h: How many steps to forecast after each series' last time; 6 by default.
+        level: The levels of prediction intervals, in percent. Each adds two columns for each
+            model, such as `GM11-lo-80` and `GM11-hi-80`.
         freq: The step of the forecast for irregular times. Regular ones must agree with it.
         at: In place of `h`, the times to forecast for every series.
         fallback: The model for series that fail or have suspect forecasts.
@@ -59,22 +62,23 @@ def forecast(
     Returns:
         A table of the same kind as `df`, sorted by id: the id, the time and a column per model.
     """
-    chosen, columns = _read_models(models, (id_col, time_col)), (id_col, time_col, target_col)
+    chosen, columns = read_models(models, (id_col, time_col)), (id_col, time_col, target_col)
+    levels = distinct_levels(level)
     check_drivers(chosen, fallback, X_df is not None, "X_df=")
-    table = _read_table(df, columns, X_df, X_cols, freq, duplicates)
+    table = read_table(df, columns, X_df, X_cols, freq, duplicates)
     horizon = _read_horizon(table, h, at)
     ticks = np.empty((table.readings.rows, horizon.h), table.times.dtype)
     if X_df is not None:
         horizon = _with_future(horizon, X_df, table, horizon.ticks(table.readings.arrange()))
-    results = forecast_batch(chosen, table.readings, horizon, fallback, ticks)
+    results = forecast_batch(chosen, table.readings, horizon, fallback, ticks, levels)
     _drop_timeless(results, ticks)
     warn([result.report for result in results], table.ids_of)
-    return _deliver(table, ticks, results, return_status)
+    return _deliver(table, ticks, results, levels, return_status)
 
 
 def fit(
     df: Any,
-    models: Models,
+    models: Models | None = None,
     *,
     freq: Any = None,
     fallback: Forecaster | None = None,
@@ -88,12 +92,8 @@ def fit(
 
     Where a model needs drivers, they are by default all the other columns of `df`.
     """
-    chosen, columns = _read_models(models, (id_col, time_col)), (id_col, time_col, target_col)
-    needed = any(
-        getattr(model, "_driver_use", 0) == DriverUse.REQUIRED for model in [*chosen, fallback]
-    )
-    table = _read_table(df, columns, df if needed else None, X_cols, freq, duplicates)
-    check_drivers(chosen, fallback, bool(table.driver_names), "X_cols=")
+    chosen, columns = read_models(models, (id_col, time_col)), (id_col, time_col, target_col)
+    table = read_history(df, chosen, fallback, columns, X_cols, freq, duplicates)
     fitted = FrameFit(table, chosen, fallback)
     warn([each._report for each in fitted._fits], table.ids_of)
     return fitted
@@ -111,20 +111,26 @@ class FrameFit:
         self._fits = [Fit(model, readings, self._data, "ragged", fallback) for model in models]
 
     def predict(
-        self, h: int | None = None, *, at: Any = None, X_df: Any = None, return_status: bool = False
+        self,
+        h: int | None = None,
+        *,
+        level: float | Sequence[float] | None = None,
+        at: Any = None,
+        X_df: Any = None,
+        return_status: bool = False,
     ) -> Any:
         """The table that `greyfast.forecast` would give."""
         if (X_df is None) == bool(self._table.driver_names):
             raise ValueError("X_df must be given if the fit has drivers, and only then")
-        horizon = _read_horizon(self._table, h, at)
+        horizon, levels = _read_horizon(self._table, h, at), distinct_levels(level)
         ticks = horizon.ticks(self._data)
         if X_df is not None:
             horizon = _with_future(horizon, X_df, self._table, ticks)
-        results = [fit._predict(horizon) for fit in self._fits]
+        results = [fit._predict(horizon, levels) for fit in self._fits]
         _drop_timeless(results, ticks)
         news = [fit._news(result.report) for fit, result in zip(self._fits, results, strict=True)]
         warn(news, self._table.ids_of)
-        return _deliver(self._table, ticks, results, return_status)
+        return _deliver(self._table, ticks, results, levels, return_status)
 
     @property
     def status(self) -> Any:
@@ -145,12 +151,12 @@ class FrameFit:
         """A row for each series, and a column such as `GM11-mape` for each in-sample check."""
         return self._per_model(lambda fit: fit._diagnose().per_series)
 
-    def _per_model(self, columns_of: Callable[[Fit], Mapping[str, Array]]) -> Any:
+    def _per_model(self, figures_of: Callable[[Fit], Mapping[str, Array]]) -> Any:
         return self._table.per_series(
             {
                 f"{fit.model.name}-{name}": values
                 for fit in self._fits
-                for name, values in columns_of(fit).items()
+                for name, values in figures_of(fit).items()
             }
         )
 
@@ -159,41 +165,30 @@ class FrameFit:
         """The readings, with a column of in-sample values for each model."""
         return self._table.per_reading({fit.model.name: fit._fitted().values for fit in self._fits})
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the fit, with its ids and readings, to a file that `greyfast.load` opens."""
+        from greyfast.frames import saved
+
+        saved.save(self, path)
+
+    def plot(
+        self,
+        h: int | None = None,
+        *,
+        at: Any = None,
+        X_df: Any = None,
+        level: Any = 80,
+        ids: Any = None,
+        ax: Any = None,
+    ) -> Any:
+        """As `Fit.plot`, with every model, for the series with these `ids` or the first six."""
+        from greyfast.frames.plotting import plot_frame_fit
+
+        return plot_frame_fit(self, h, at, X_df, level, ids, ax)
+
     def __repr__(self) -> str:
         names = ", ".join(fit.model.name for fit in self._fits)
         return f"<FrameFit of {names} to {self._table.readings.rows:,} series>"
-
-
-def _read_models(models: Models, columns: Sequence[str]) -> list[Forecaster]:
-    chosen: list[Any] = list(models) if isinstance(models, list | tuple) else [models]
-    if not chosen:
-        raise ValueError("models is empty")
-    for model in chosen:
-        check_forecaster("each of models", model)
-    for name, uses in Counter([*columns, *(model.name for model in chosen)]).items():
-        if uses > 1:
-            raise ValueError(f"two columns would be named {name!r}: tell them apart with alias=")
-    return chosen
-
-
-def _read_table(
-    df: Any,
-    columns: tuple[str, str, str],
-    with_drivers: Any,
-    X_cols: Sequence[str] | None,
-    freq: Any,
-    duplicates: str | None,
-) -> LongTable:
-    """The drivers are `X_cols`, or else the other columns of the table `with_drivers`."""
-    # narwhals takes longer to import than all of greyfast, so users of arrays are spared it.
-    from greyfast.frames.table import Columns, LongTable, read_frame
-
-    names = [X_cols] if isinstance(X_cols, str) else list(X_cols or ())
-    if with_drivers is not None and not names:
-        names = [name for name in read_frame("X_df", with_drivers).columns if name not in columns]
-        if not names:
-            raise ValueError(f"drivers are needed, but there is no column beside {columns}")
-    return LongTable(df, Columns(*columns), names, freq, duplicates)
 
 
 def _read_horizon(table: LongTable, h: int | None, at: Any) -> Horizon:
@@ -212,13 +207,17 @@ def _with_future(horizon: Horizon, X_df: Any, table: LongTable, ticks: Array) ->
 def _drop_timeless(results: Sequence[Forecast], ticks: Array) -> None:
     """Fails the series whose later times the time column cannot hold."""
     rows = np.flatnonzero(is_missing(ticks[:, -1]))
-    for values, report in results:
+    for values, report, bands in results:
         values[rows] = np.nan
+        if bands is not None:
+            bands[:, :, rows] = np.nan
         report.codes[rows[report.codes[rows] <= Code.SUSPECT]] = Code.TOO_FAR
 
 
-def _deliver(table: LongTable, ticks: Any, results: Sequence[Forecast], return_status: bool) -> Any:
-    frame = table.per_time(ticks, {report.model: values for values, report in results})
+def _deliver(
+    table: LongTable, ticks: Any, results: Sequence[Forecast], levels: Levels, return_status: bool
+) -> Any:
+    frame = table.per_time(ticks, columns_of(results, levels))
     if return_status:
         return frame, table.statuses([result.report for result in results])
     return frame

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from greyfast.frames.api import FrameFit, _read_models
+from greyfast.frames.api import FrameFit
+from greyfast.frames.arguments import read_models as _read_models
 from greyfast.frames.columns import Column, TimeColumn, wrap
 from greyfast.frames.saved_columns import LIBRARIES
 from greyfast.frames.table import Columns, LongTable

@@ -12,7 +12,7 @@ from greyfast.data.readings import Readings, Times
 from greyfast.frames.columns import Column, TimeColumn, read_numbers, take
 from greyfast.frames.grouping import find_groups
 from greyfast.limits import MAX_DRIVERS, MAX_LENGTH, check_size
-from greyfast.panel import Array, Ints, Panel, runs
+from greyfast.panel import Array, Ints, Panel, offsets_of, runs
 from greyfast.status import NAMES, Report
 
 
@@ -87,7 +87,7 @@ class LongTable:
         return self._frame([take(self.ids, self._rows())], ordered)
 
     def statuses(self, reports: Sequence[Report]) -> Any:
-        names = nw.new_series("", NAMES.tolist(), nw.String, backend=self.ids.implementation)
+        names = self._text("", NAMES.tolist())
         columns = [
             take(names, self._in_id_order(report.codes).astype(np.int64)).alias(report.model)
             for report in reports
@@ -100,6 +100,37 @@ class LongTable:
         times = self.times.write(self._in_id_order(ticks).ravel())
         flat = {name: self._in_id_order(values).ravel() for name, values in columns.items()}
         return self._frame([ids, times], flat)
+
+    def per_window(
+        self, series: Ints, ticks: Array, cutoffs: Array, columns: Mapping[str, Array]
+    ) -> Any:
+        """A row for each cell of `ticks`, which has a row for each window of these series."""
+        if self._id_order is not None:
+            counts = np.bincount(series, minlength=len(self.ids))
+            order = runs(offsets_of(counts)[self._id_order], counts[self._id_order])
+            series, ticks, cutoffs = series[order], ticks.take(order, axis=0), cutoffs[order]
+            columns = {name: values.take(order, axis=0) for name, values in columns.items()}
+        h = ticks.shape[1]
+        keys = [
+            take(self.ids, np.repeat(series, h)),
+            self.times.write(ticks.ravel()),
+            self.times.write(np.repeat(cutoffs, h)).alias("cutoff"),
+        ]
+        return self._frame(keys, {name: values.ravel() for name, values in columns.items()})
+
+    def per_model(self, names: Sequence[str], columns: Mapping[str, Array]) -> Any:
+        """A row for each model of each series. The columns are shaped (series, models)."""
+        rows = self._rows()
+        models = take(self._text("model", names), np.tile(np.arange(len(names)), rows.size))
+        flat = {name: self._in_id_order(values).ravel() for name, values in columns.items()}
+        return self._frame([take(self.ids, np.repeat(rows, len(names))), models], flat)
+
+    def of_models(self, names: Sequence[str], columns: Mapping[str, Array]) -> Any:
+        """A row for each model."""
+        return self._frame([self._text("model", names)], columns)
+
+    def _text(self, name: str, values: Sequence[str]) -> Column:
+        return nw.new_series(name, list(values), nw.String, backend=self.ids.implementation)
 
     def per_reading(self, columns: Mapping[str, Array]) -> Any:
         assert self.readings.times is not None

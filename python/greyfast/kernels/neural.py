@@ -171,6 +171,8 @@ def gmdh_fit(selection: Selection, tables: Tables, order: Ints) -> Polynomials:
 
 
 def gmdh_predict(tables: Tables, models: Polynomials) -> Floats:
+    # The kernels share one type with the fit, which writes; a loaded model may be read-only.
+    models = Polynomials._make(np.require(part, requirements="W") for part in models)
     out = np.empty(len(tables.inputs))
     cost = tables.inputs.size + out.size * models.sources.shape[1]
     launch("gmdh_predict", models.counts.size, cost, tables, models, out)

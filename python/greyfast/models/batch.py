@@ -37,6 +37,21 @@ class Forecast(NamedTuple):
         return parts[0] if len(parts) == 1 else tuple(parts)
 
 
+def columns_of(results: Sequence[Forecast], levels: Levels) -> dict[str, Floats]:
+    """Each model's forecast and then its bounds from lowest to highest, for rising `levels`."""
+    columns: list[tuple[str, Floats]] = []
+    for values, report, bands in results:
+        columns.append((report.model, values))
+        if bands is not None:
+            names = [f"{level:.15g}" for level in levels]
+            lows = [(f"{report.model}-lo-{name}", bands[i, 0]) for i, name in enumerate(names)]
+            columns += reversed(lows)
+            columns += [(f"{report.model}-hi-{name}", bands[i, 1]) for i, name in enumerate(names)]
+    if len(named := dict(columns)) < len(columns):
+        raise ValueError("a model's name is also that of another's bound: change its alias=")
+    return named
+
+
 def empty_bands(levels: Levels, rows: int, h: int) -> Floats | None:
     check_size("series times horizon times levels", 2 * len(levels) * rows * h)
     return np.empty((len(levels), 2, rows, h)) if levels else None
@@ -103,7 +118,9 @@ def finish(
     """Puts the fallback's forecast in place of each failed or suspect one, where it has one."""
     replaced = 0
     if fallback is not None and (rows := np.flatnonzero(status * (status != Code.WRONG_FREQ))).size:
-        (second,) = forecast_batch([fallback], readings.take(rows), horizon.take(rows), levels=levels)
+        (second,) = forecast_batch(
+            [fallback], readings.take(rows), horizon.take(rows), levels=levels
+        )
         usable = second.report.codes <= Code.SUSPECT
         values[rows[usable]] = second.values[usable]
         if bands is not None and second.bands is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -148,6 +149,33 @@ class Fit:
         text = Summary("\n".join(lines))
         print(text)
         return text
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the fit, with its readings, to a file that `greyfast.load` opens."""
+        from greyfast.models.saved import fits
+
+        fits.save(self, path)
+
+    def plot(
+        self,
+        h: int | None = None,
+        *,
+        at: Any = None,
+        X_future: Any = None,
+        level: Any = 80,
+        series: int | Sequence[int] | None = None,
+        ax: Any = None,
+    ) -> Any:
+        """Draws the readings, fitted values, forecast and band, and returns the matplotlib figure.
+
+        Args:
+            level: The band's level, a list of levels, or None for no band.
+            series: Which series of a batch to draw; the first six by default.
+            ax: The axes to draw on, one for each series. By default, those of a new figure.
+        """
+        from greyfast.models.plotting import plot_fit
+
+        return plot_fit(self, h, at, X_future, level, series, ax)
 
     @property
     def _series(self) -> Panel:

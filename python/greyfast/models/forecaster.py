@@ -59,7 +59,9 @@ class Forecaster(Model):
         else:
             readings = self._read(source, layout, t, X, freq, duplicates, fallback)
             horizon = Horizon.of(h, at, readings, X_future)
-            (result,) = forecast_batch([self], readings, horizon, fallback, None, read_levels(level))
+            (result,) = forecast_batch(
+                [self], readings, horizon, fallback, None, read_levels(level)
+            )
         answer = result.deliver(layout == "single", return_status, level)
         warn([result.report])
         return answer

@@ -85,7 +85,10 @@ class _Sum(WrappedSolution):
         super().__init__(base)
         residuals = self.grid.series.like(self.residuals())
         data = Arranged(
-            residuals, drivers=drivers if drivers.shape[1] else None, rounding=self.grid.rounding, known_seasons=self.grid.seasons()
+            residuals,
+            drivers=drivers if drivers.shape[1] else None,
+            rounding=self.grid.rounding,
+            known_seasons=self.grid.seasons(),
         )
         self._correction = Solved(correction, data)
         self.status = np.where(base.status != 0, base.status, self._correction.status)

@@ -61,6 +61,8 @@ class _Refitted(WrappedSolution):
             # A NaN would be taken for a missing reading, where infinity fails every later fit.
             latest = np.where(np.isnan(values[:, step - 1]), np.inf, values[:, step - 1])
             series = series.extended(latest, drop_first=self._model.mode == "metabolic")
-            (forecast,) = forecast_batch([self._model.base], Readings(series, seasons=seasons), Horizon(1))
+            (forecast,) = forecast_batch(
+                [self._model.base], Readings(series, seasons=seasons), Horizon(1)
+            )
             values[:, step] = forecast.values[:, 0]
         return values

@@ -16,7 +16,17 @@ from greyfast.kernels.fallback.grey import (
     trend,
 )
 from greyfast.kernels.fallback.grey.form import Run, Sample, difference
-from greyfast.kernels.fallback.runtime import BEGIN, END, HELPER, Task, helper, kernel, longest, row, stopped
+from greyfast.kernels.fallback.runtime import (
+    BEGIN,
+    END,
+    HELPER,
+    Task,
+    helper,
+    kernel,
+    longest,
+    row,
+    stopped,
+)
 from greyfast.kernels.fallback.series import all_finite, extent_of, judge, near_last, power_of_two
 from greyfast.kernels.grey import Form, GreySpec
 from greyfast.panel import Codes, Floats, Panel

@@ -35,7 +35,9 @@ class Scratch(NamedTuple):
 
 
 @helper
-def _blend_coarser(task: Task, n: int, period: int, reach: float, work: Scratch, ahead: Floats) -> None:
+def _blend_coarser(
+    task: Task, n: int, period: int, reach: float, work: Scratch, ahead: Floats
+) -> None:
     facts, found = work.facts, work.found
     say, total = min(2 * (facts[SMOOTHED] + facts[SMOOTHED_DRIFT]), 1), 1.0
     for parts in 4, 2, 1:

@@ -1,0 +1,1 @@
+"""Judges forecasters on readings that they have not seen."""

@@ -1,0 +1,73 @@
+"""Reads the arguments that the functions on tables share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from greyfast.models.autogrey import AutoGrey
+from greyfast.models.forecaster import Forecaster, check_drivers, check_forecaster
+from greyfast.models.intervals import Levels, read_levels
+from greyfast.models.solution import DriverUse
+
+if TYPE_CHECKING:
+    from greyfast.frames.table import LongTable
+
+Models = Forecaster | Sequence[Forecaster]
+
+
+def distinct_levels(level: Any) -> Levels:
+    return tuple(sorted(set(read_levels(level))))
+
+
+def read_models(models: Models | None, columns: Sequence[str]) -> list[Forecaster]:
+    """`columns` are the result's other columns."""
+    models = AutoGrey() if models is None else models
+    chosen: list[Any] = list(models) if isinstance(models, list | tuple) else [models]
+    if not chosen:
+        raise ValueError("models is empty")
+    for model in chosen:
+        check_forecaster("each of models", model)
+    for name, uses in Counter([*columns, *(model.name for model in chosen)]).items():
+        if uses > 1:
+            raise ValueError(f"two columns would be named {name!r}: tell them apart with alias=")
+    return chosen
+
+
+def read_table(
+    df: Any,
+    columns: tuple[str, str, str],
+    with_drivers: Any,
+    X_cols: Sequence[str] | None,
+    freq: Any,
+    duplicates: str | None,
+) -> LongTable:
+    """The drivers are `X_cols`, or else the other columns of the table `with_drivers`."""
+    # narwhals takes longer to import than all of greyfast, so users of arrays are spared it.
+    from greyfast.frames.table import Columns, LongTable, read_frame
+
+    names = [X_cols] if isinstance(X_cols, str) else list(X_cols or ())
+    if with_drivers is not None and not names:
+        names = [name for name in read_frame("X_df", with_drivers).columns if name not in columns]
+        if not names:
+            raise ValueError(f"drivers are needed, but there is no column beside {columns}")
+    return LongTable(df, Columns(*columns), names, freq, duplicates)
+
+
+def read_history(
+    df: Any,
+    models: Sequence[Forecaster],
+    fallback: Forecaster | None,
+    columns: tuple[str, str, str],
+    X_cols: Sequence[str] | None,
+    freq: Any,
+    duplicates: str | None,
+) -> LongTable:
+    """Where a model needs drivers, they are by default all the other columns of `df`."""
+    needed = any(
+        getattr(model, "_driver_use", 0) == DriverUse.REQUIRED for model in [*models, fallback]
+    )
+    table = read_table(df, columns, df if needed else None, X_cols, freq, duplicates)
+    check_drivers(models, fallback, bool(table.driver_names), "X_cols=")
+    return table

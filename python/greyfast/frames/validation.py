@@ -1,0 +1,68 @@
+"""`greyfast.cross_validate`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from greyfast.evaluation.backtest import Backtest, Plan, backtest
+from greyfast.frames.arguments import Models, distinct_levels, read_history, read_models
+from greyfast.models.batch import columns_of
+from greyfast.models.forecaster import Forecaster
+from greyfast.models.intervals import Levels
+from greyfast.status import warn
+
+if TYPE_CHECKING:
+    from greyfast.frames.table import LongTable
+
+
+def cross_validate(
+    df: Any,
+    models: Models | None = None,
+    h: int | None = None,
+    *,
+    n_windows: int = 3,
+    step_size: int = 1,
+    level: float | Sequence[float] | None = None,
+    freq: Any = None,
+    fallback: Forecaster | None = None,
+    duplicates: str | None = None,
+    id_col: str = "unique_id",
+    time_col: str = "ds",
+    target_col: str = "y",
+    X_cols: Sequence[str] | None = None,
+    return_status: bool = False,
+) -> Any:
+    """Forecasts the last readings of every series from the readings before them.
+
+    Each window is fitted afresh to the readings up to its cutoff, and forecasts the times of the
+    next `h`. The last window ends with the series. Drivers come from `df`, as in `fit`, and the
+    other arguments are those of `forecast`.
+
+    Args:
+        n_windows: How many cutoffs each series has.
+        step_size: How many readings lie between two cutoffs.
+
+    Returns:
+        A table of the same kind as `df`, sorted by id, cutoff and time: the id, the time, `cutoff`,
+        the reading and a column per model. A window with no reading before its cutoff is left out.
+    """
+    columns = id_col, time_col, target_col
+    chosen, plan = read_models(models, (*columns, "cutoff")), Plan.of(h, n_windows, step_size)
+    levels = distinct_levels(level)
+    table = read_history(df, chosen, fallback, columns, X_cols, freq, duplicates)
+    test = backtest(chosen, table.readings, plan, fallback, levels)
+    reports = [result.report for result in test.results]
+    warn(reports, table.ids_of)
+    frame = tabulate(table, test, levels)
+    return (frame, table.statuses(reports)) if return_status else frame
+
+
+def tabulate(table: LongTable, test: Backtest, levels: Levels) -> Any:
+    timed, ticks = test.windows.on_schedules(test.data)
+    return table.per_window(
+        timed.series,
+        timed.following(ticks, test.actual.shape[1]),
+        ticks[timed.start + timed.known - 1],
+        {table.columns.target_col: test.actual, **columns_of(test.results, levels)},
+    )
