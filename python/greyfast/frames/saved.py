@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from greyfast.frames.api import FrameFit
-from greyfast.frames.arguments import read_models as _read_models
+from greyfast.frames.arguments import read_models
 from greyfast.frames.columns import Column, TimeColumn, wrap
 from greyfast.frames.saved_columns import LIBRARIES
 from greyfast.frames.table import Columns, LongTable
@@ -40,7 +40,7 @@ def unpack_frame_fit(record: Record) -> FrameFit:
     fit._data = table.readings.arrange()
     fit._fits = unpack_fits(record, table.readings, fit._data, "ragged")
     models: Any = [each.model for each in fit._fits]
-    _read_models(models, table.columns[:2])
+    read_models(models, table.columns[:2])
     return fit
 
 

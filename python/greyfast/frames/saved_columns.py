@@ -168,9 +168,14 @@ def _pack_polars(column: Any) -> Tree:
             tree |= {"precision": kind.precision, "scale": kind.scale}
         case "Enum":
             tree |= {"categories": kind.categories.to_list()}
-        case name if not (
-            name in (*_POLARS_OBJECTS, "Categorical") or _POLARS_NUMBERS.fullmatch(name)
-        ):
+        case "Categorical":
+            pool = kind.categories
+            tree |= {
+                "pool": pool.name(),
+                "namespace": pool.namespace(),
+                "codes": str(pool.physical()),
+            }
+        case name if not (name in _POLARS_OBJECTS or _POLARS_NUMBERS.fullmatch(name)):
             raise _refuse(kind)
     if kind.is_temporal() or _POLARS_NUMBERS.fullmatch(tree["type"]):
         return {**tree, "values": column.to_physical().to_numpy()}
@@ -188,9 +193,12 @@ def _unpack_polars(record: Record) -> Any:
             kind = pl.Decimal(record.integer("precision", 1, 38), record.integer("scale", 0, 38))
         case "Enum":
             kind = pl.Enum(record.value("categories", list))
+        case "Categorical":
+            codes = getattr(pl, record.choice("codes", ("UInt8", "UInt16", "UInt32")))
+            names = record.value("pool", str), record.value("namespace", str)
+            kind = pl.Categorical(pl.Categories(*names, codes))
         case _:
-            known = name in (*_POLARS_OBJECTS, "Categorical") or _POLARS_NUMBERS.fullmatch(name)
-            record.require(known, "type")
+            record.require(name in _POLARS_OBJECTS or _POLARS_NUMBERS.fullmatch(name), "type")
             kind = getattr(pl, name)
     values = _values(record)
     if isinstance(values, list):

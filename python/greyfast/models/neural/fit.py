@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from greyfast.kernels.neural import Activation, Log, Shape, Stop
-from greyfast.limits import check_choice
+from greyfast.limits import check_choice, check_integer
 from greyfast.models.neural.networks import Networks
 from greyfast.models.neural.scaling import Scaling, read_scaling
 from greyfast.models.neural.tables import TableFit, TableLayout
@@ -73,6 +73,21 @@ class NetworkFit(TableFit[Networks]):
                     curve = np.where(steps < log.steps[:, None], errors[:, : steps.size], np.nan)
                     curves[name] = self._shaped(curve)
         return curves
+
+    def plot(self, *, table: int = 0, ax: Any = None) -> Any:
+        """Draws the curves in `history`, and returns the matplotlib figure.
+
+        Args:
+            table: Which of m networks to draw.
+            ax: The axes to draw on: two if there is a genetic search as well as training.
+        """
+        from greyfast.plots import draw_curves
+
+        i = check_integer("table", table, -self._count, self._count - 1)
+        curves = {name: np.atleast_2d(each)[i] for name, each in self.history.items()}
+        if not curves:
+            raise ValueError("this fit kept no curves to plot: train it with history=True")
+        return draw_curves(curves, getattr(self.model, "goal", 0), type(self.model).__name__, ax)
 
 
 class Network(NetworkFit):

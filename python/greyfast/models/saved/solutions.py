@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from greyfast.data.grid import Grid
+from greyfast.models.autogrey import AutoGrey
 from greyfast.models.baselines import Drift, Naive
 from greyfast.models.forecaster import Forecaster
 from greyfast.models.fourier import Fourier, _Harmonic
@@ -32,7 +33,7 @@ def pack_solution(model: Model, solution: Any) -> Tree:
         case Hybrid():
             base = pack_solution(model.base, solution.base)
             return {"base": base, "correction": _pack_correction(model, solution)}
-        case Naive() | Drift():
+        case AutoGrey() | Naive() | Drift():
             return {}
     raise TypeError(f"cannot save what {model.name} has learnt: pickle the fit")
 
@@ -73,7 +74,7 @@ def _unpack_solution(model: Forecaster, grid: Grid, record: Record) -> Solution:
             return _Refitted(_unpack_solution(model.base, grid, record), model)
         case Hybrid():
             return _unpack_hybrid(model, grid, record)
-        case Naive() | Drift():
+        case AutoGrey() | Naive() | Drift():
             return model._solve(grid)
     raise ValueError(f"{model.name} is not a model that can have been saved")
 
