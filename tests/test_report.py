@@ -1,0 +1,245 @@
+"""The figures of a report, against values worked out by hand and against the rest of the API."""
+
+import subprocess
+import sys
+from datetime import date, datetime, timedelta
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from samples import growing
+
+import greyfast as gf
+from greyfast.report import Report
+
+pytestmark = pytest.mark.filterwarnings("ignore::greyfast.ForecastWarning")
+
+K = np.arange(12.0)
+START = date(2025, 1, 1)
+
+
+def table(series, make=pd.DataFrame, time=lambda k: START + timedelta(10 * k)):
+    """Readings ten days apart."""
+    rows = [(name, time(k), y) for name, values in series.items() for k, y in enumerate(values)]
+    ids, times, values = map(list, zip(*rows, strict=True))
+    return make({"unique_id": ids, "ds": times, "y": np.array(values, float)})
+
+
+def rows_of(report):
+    return {row["unique_id"]: row for row in nw.from_native(report.table).iter_rows(named=True)}
+
+
+# With a limit of 30, a horizon of 6 and Drift, the last reading being that of day 110:
+SITE = {
+    "clear": 5 - 0.1 * K,
+    "later": K,  # 30 on day 300
+    "sooner": 2.4 * K,  # day 125
+    "expected": 2 * K,  # day 150
+    "crossed": 4 * K,  # day 75
+    "far past": 8 * K,  # day 37.5
+    "earlier": [0, 10, 20, 40, 20, 10, 5, 4, 3, 2, 1, 0],  # day 25
+    "possible": [26, 20] * 5 + [20, 26],
+    "unknown": [1],
+}
+DAY_OF_CROSSING = {"later": 300, "sooner": 125, "expected": 150, "crossed": 75, "far past": 38}
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_risks_and_crossings(make, sign):
+    df = table({name: sign * np.array(y) for name, y in SITE.items()}, make)
+    report = Report(df, gf.Drift(), h=6, threshold=30 * sign)
+    assert type(report.table) is type(report.status) is type(report.forecast) is type(df)
+    assert report.limits == ((None, 30) if sign > 0 else (-30, None))
+    rows = rows_of(report)
+    assert [(name, row["risk"]) for name, row in rows.items()] == [
+        ("far past", "crossed"),
+        ("crossed", "crossed"),
+        ("sooner", "expected"),
+        ("expected", "expected"),
+        *((name, name) for name in ("earlier", "possible", "later", "clear", "unknown")),
+    ]
+    for name, day in {**DAY_OF_CROSSING, "earlier": 25}.items():
+        assert rows[name]["crossing"] == START + timedelta(day)
+        assert rows[name]["crossed_limit"] == 30 * sign
+    assert pd.isna([rows[name]["crossing"] for name in ("possible", "clear", "unknown")]).all()
+    assert 110 < (rows["possible"]["earliest_crossing"] - START).days <= 170
+    assert rows["clear"]["searched_until"] == START + timedelta(110 + 2400)
+    assert rows["expected"]["rate"] == pytest.approx(0.2 * sign)
+    assert rows["unknown"]["status"] == "too_short"
+
+
+@pytest.mark.parametrize(
+    ("values", "threshold", "limits", "risk"),
+    [
+        (35 + K, 30, (None, 30), "crossed"),  # before the record began
+        (-35 - K, -30, (-30, None), "crossed"),
+        (-3 * K, 30, (-30, 30), "crossed"),  # settlement recorded as negative
+        (-2 * K, 30, (-30, 30), "expected"),
+        (4321 - 0.002 * K, 4320.97, (4320.97, None), "expected"),  # a level above a datum
+        (4321 + 0.002 * K, 4320.97, (4320.97, None), "clear"),
+        (K - 15, 0, (None, 0), "expected"),
+        (15 - K, 0, (0, None), "expected"),
+        (K - 30, 5, (None, 5), "later"),
+        (35 + K, (30, None), (30, None), "clear"),
+        (-3 * K, (None, 30), (None, 30), "clear"),
+        (-2 * K, (-25, 10), (-25, 10), "expected"),
+    ],
+)
+def test_the_side_that_a_threshold_guards(values, threshold, limits, risk):
+    report = Report(table({"a": values}), gf.Drift(), threshold=threshold)
+    assert (report.limits, rows_of(report)["a"]["risk"]) == (limits, risk)
+
+
+@pytest.mark.parametrize(
+    ("time", "expected"),
+    [
+        (int, 13),
+        (float, 12.5),
+        (lambda k: timedelta(hours=k), timedelta(hours=12.5)),
+        (lambda k: datetime(2025, 1, 1, k), datetime(2025, 1, 1, 12, 30)),
+        (lambda k: datetime(2025, 1 + k, 1), datetime(2026, 1, 17)),
+        (
+            lambda k: pd.Timestamp(2025, 3, 18 + k).tz_localize("Europe/Berlin"),
+            pd.Timestamp("2025-03-31", tz="Europe/Berlin"),
+        ),
+    ],
+)
+def test_a_crossing_is_no_finer_than_the_times(time, expected):
+    report = Report(table({"a": 2 * K}, time=time), gf.Drift(), threshold=25)
+    assert rows_of(report)["a"]["crossing"] == expected
+
+
+def test_a_curve_that_levels_off():
+    df = table({"short of it": 28 * (1 - 0.8**K), "past it": 31 * (1 - 0.8**K)}, time=float)
+    rows = rows_of(Report(df, gf.DGM11(accumulated=True), h=2, threshold=30))
+    assert [row["final_value"] for row in rows.values()] == pytest.approx([31, 28])
+    assert rows["past it"]["crossing"] == pytest.approx(np.log(1 / 31) / np.log(0.8), abs=0.03)
+    assert [row["risk"] for row in rows.values()] == ["later", "clear"]
+    assert rows["past it"]["param_beta1"] == pytest.approx(0.8)
+
+
+def test_times_in_at_set_the_horizon():
+    df = table({"a": K, "b": K / 100}, time=int)
+    rows = rows_of(Report(df, gf.Drift(), at=[4000, 5, 20], threshold=30))
+    assert [(row["risk"], row["crossing"]) for row in rows.values()] == [
+        ("expected", 30),
+        ("expected", 3000),
+    ]
+    assert rows["a"]["forecast_time"] == rows["a"]["forecast"] == 4000
+
+
+def test_the_figures_are_those_of_the_rest_of_the_api():
+    random = np.random.default_rng(0)
+    df = table({f"p{i}": y for i, y in enumerate(growing(30, 20))})
+    df["ds"] = pd.to_datetime(df["ds"]) + pd.to_timedelta(random.integers(0, 8, len(df)), "D")
+    df.loc[random.random(len(df)) < 0.05, "y"] = np.nan
+    df = df.sample(frac=1, random_state=0)
+    report, fit = Report(df, gf.GM11(), h=3, level=90), gf.fit(df, gf.GM11())
+    assert (np.diff(report.table["rate"].abs()) <= 0).all()
+
+    found, forecast = report.table.set_index("unique_id").sort_index(), fit.predict(3, level=90)
+    pd.testing.assert_frame_equal(report.forecast, forecast)
+    pd.testing.assert_frame_equal(report.status, fit.status)
+    scores = gf.compare(df, gf.GM11(), h=3, level=90).per_series.set_index("model")
+    readings = df.dropna().sort_values("ds").groupby("unique_id")
+    expected = {
+        "forecast": forecast["GM11"][2::3],
+        "lo": forecast["GM11-lo-90"][2::3],
+        "hi": forecast["GM11-hi-90"][2::3],
+        "param_a": fit.params["GM11-a"],
+        "mape": fit.diagnostics()["GM11-mape"],
+        "backtest_mae": scores.loc["GM11", "mae"],
+        "coverage": scores.loc["GM11", "coverage"],
+        "naive_mae": scores.loc["Naive", "mae"],
+        "drift_mae": scores.loc["Drift", "mae"],
+        "last": readings["y"].last(),
+        "readings": readings.size(),
+        "rate": [
+            np.polyfit((own["ds"] - own["ds"].min()).dt.days[-5:], own["y"][-5:], 1)[0]
+            for _, own in readings
+        ],
+    }
+    for name, values in expected.items():
+        np.testing.assert_allclose(found[name], values, rtol=1e-9, err_msg=name)
+
+
+def test_failed_series_are_named_once_and_keep_their_readings():
+    df = table({"fine": K, "short": [31, 35], "blank": [np.nan] * 5, "inf": [*K, np.inf]})
+    with pytest.warns(gf.ForecastWarning, match="3 of 4 series") as caught:
+        rows = rows_of(Report(df, gf.DGM11(), threshold=(None, 30)))
+    assert len(caught) == 1
+    assert (rows["short"]["risk"], rows["short"]["status"]) == ("crossed", "too_short")
+    assert (rows["inf"]["risk"], rows["inf"]["last"]) == ("unknown", 11)
+    assert (rows["blank"]["risk"], rows["blank"]["readings"]) == ("unknown", 0)
+
+
+def test_a_fallback_gives_the_crossing_but_no_parameters():
+    df = table({"fine": 5 + K, "short": [0, 1]})
+    row = rows_of(Report(df, gf.GM11(), threshold=30, fallback=gf.Drift()))["short"]
+    assert (row["replaced"], row["risk"], row["crossing"]) == (
+        True,
+        "later",
+        START + timedelta(300),
+    )
+    assert np.isnan([row["param_a"], row["mape"]]).all()
+
+
+def test_the_default_model_and_an_id_column_with_a_name_of_ours():
+    report = Report(
+        table({"a": K}).rename(columns={"unique_id": "rate"}), id_col="rate", level=None
+    )
+    assert report.model == gf.AutoGrey()
+    assert report.table[["rate", "rate_"]].to_numpy().tolist() == [["a", pytest.approx(0.1)]]
+    assert report.table["lo"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"threshold": np.nan}, ValueError, "threshold must be finite"),
+        ({"threshold": "30"}, TypeError, "threshold must be a number"),
+        ({"threshold": (30, 10)}, ValueError, "low below high"),
+        ({"threshold": (1, 2, 3)}, ValueError, "low below high"),
+        ({"level": [80, 95]}, TypeError, "level must be a number"),
+        ({"model": [gf.GM11()]}, TypeError, "model must be a forecaster"),
+        ({"model": gf.GM1N()}, ValueError, "a report does not take"),
+        ({"h": 10_000}, ValueError, "past the limit of 5,000,000"),
+    ],
+)
+def test_bad_options(options, error, message):
+    with pytest.raises(error, match=message):
+        Report(table(dict.fromkeys(range(600), (1, 2))), **options)
+
+
+def test_an_empty_table():
+    with pytest.raises(ValueError, match="no rows"):
+        Report(table({"a": K})[:0])
+
+
+def test_users_text_is_never_markup(tmp_path):
+    names = ["</script><b>", "<!--<script>", "测点1", "\ud800", "$title"]
+    df = table(dict.fromkeys(names, K), lambda columns: pd.DataFrame(columns, dtype=object))
+    report = Report(df, gf.Drift(alias="<i>"), title="</title><u>", unit="<s>")
+    report.save(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_bytes().decode()
+    assert page == report.html()
+    assert "测点1" in page
+    assert page.count("<script") == page.count("</script>") == 2
+    assert not [tag for tag in ("<b>", "<i>", "<u>", "<s>", "<!--") if tag in page]
+
+
+def test_a_report_on_polars_needs_no_pandas():
+    code = """
+import sys, polars, greyfast.report
+df = polars.DataFrame({"unique_id": "a", "ds": range(9), "y": range(9)})
+report = greyfast.report.Report(df, threshold=10)
+report.html(), report.table, report.status
+print(*sys.modules)
+"""
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "greyfast.report" in run.stdout.split()
+    assert not {"pandas", "pyarrow", "matplotlib"} & set(run.stdout.split())
