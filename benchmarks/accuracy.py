@@ -1,32 +1,144 @@
-"""Prints the held-out error of the default BP beside scikit-learn's, on real tables."""
+"""Prints the held-out accuracy of every forecaster, as the tables of docs/accuracy.md.
 
+Usage: python benchmarks/accuracy.py [FOLDER OF THE MONITORING DATA]
+"""
+
+import sys
 import warnings
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
-from real_tables import HELD_OUT, TUNED_ON, cross_validated_rmse, load, scikit_learn
 
 import greyfast as gf
 
-warnings.simplefilter("ignore")  # scikit-learn's solvers often stop at their limit
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from competitions import SEASONAL, SIX, geometric_mean, load
+from monitoring import MONITORING
+
+LEVELS = [80, 95]
+FORECASTERS = {
+    "Naive": gf.Naive(),
+    "Drift": gf.Drift(),
+    "GM11": gf.GM11(),
+    "GM11, window 6": gf.GM11(window=6),
+    "GM11, accumulated": gf.GM11(accumulated=True),
+    "NonEquidistantGM11, weighted": gf.NonEquidistantGM11("weighted"),
+    "DGM11": gf.DGM11(),
+    "NDGM11": gf.NDGM11(),
+    "Verhulst": gf.Verhulst(),
+    "NGBM11": gf.NGBM11(),
+    "FGM11": gf.FGM11(),
+    "GM21": gf.GM21(),
+    "DGM21": gf.DGM21(),
+    "QuadraticGM": gf.QuadraticGM(),
+    "NeuralGM11": gf.NeuralGM11(),
+    "Hyperbolic": gf.Hyperbolic(),
+    "Rolling GM11": gf.Rolling(gf.GM11()),
+    "GM11 + Fourier": gf.Hybrid(gf.GM11(), gf.Fourier()),
+    "GM11 + Markov": gf.Hybrid(gf.GM11(), gf.Markov()),
+    "GM11 + GA-BP": gf.Hybrid(gf.GM11(), gf.Lagged(gf.GABP(), lags=5)),
+    "Lagged BP, differenced": gf.Lagged(gf.BP(), lags=3, difference=1),
+    "Lagged GMDH, differenced": gf.Lagged(gf.GMDH(), lags=3, difference=1),
+}
+HELD_OUT = [("M1", kind, None) for kind in ("yearly", "quarterly", "monthly")]
+TOURISM = [("Tourism", "quarterly", None)]
 
 
-def default_network(X, y, later):
-    return gf.BP().fit(X, y).predict(later)
+def autogrey(setting):
+    return gf.AutoGrey(setting.season).forecast(setting.history, setting.h, level=LEVELS)
 
 
-for group, names in ("tuned on", TUNED_ON), ("held out", HELD_OUT):
-    print(f"\n{group:<12}{'rows':>6}{'BP RMSE':>12}{'/ 10 tanh':>11}{'/ 100 relu':>11}")
-    ratios = []
-    for name in names:
-        X, y = load(name)
-        ours = cross_validated_rmse(default_network, X, y)
-        best = [
-            min(
-                cross_validated_rmse(scikit_learn(solver, units), X, y)
-                for solver in ("lbfgs", "adam")
-            )
-            for units in (10, 100)
+def peer(name):
+    def forecast(setting):
+        from statsforecast import models
+
+        model = getattr(models, name)(season_length=setting.season)
+        levels = LEVELS if name == "AutoETS" else None
+        results = [model.forecast(y=y, h=setting.h, level=levels) for y in setting.history]
+        bounds = [
+            np.array([[result[f"{side}-{level}"] for result in results] for level in levels or ()])
+            for side in ("lo", "hi")
         ]
-        ratios.append(ours / np.array(best))
-        print(f"{name:<12}{len(y):>6}{ours:>12.4g}{ratios[-1][0]:>11.2f}{ratios[-1][1]:>11.2f}")
-    print(f"{'mean':<30}" + "".join(f"{ratio:>11.2f}" for ratio in np.mean(ratios, axis=0)))
+        return np.array([result["mean"] for result in results]), *bounds
+
+    return forecast
+
+
+def title(key):
+    competition, kind, last = key
+    return f"{competition} {kind}" + (f", last {last}" if last else "")
+
+
+def print_table(heading, columns, rows):
+    print(f"\n{heading}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    for row in rows:
+        cells = (cell if isinstance(cell, str) else number(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def number(value):
+    return f"{value:.2f}" if value < 100 else f"{value:.0e}"
+
+
+def beside_the_standard_methods(settings):
+    rivals = ["AutoETS", "AutoTheta"] if find_spec("statsforecast") else []
+    methods = {"AutoGrey": autogrey, **{name: peer(name) for name in rivals}}
+    found = {key: [run(setting) for run in methods.values()] for key, setting in settings.items()}
+    mase = {key: [settings[key].mase(each[0]) for each in found[key]] for key in settings}
+    means = [f"{geometric_mean(column):.3f}" for column in np.transpose([mase[k] for k in SIX])]
+    rows = [[title(key), *(f"{value:.3f}" for value in mase[key])] for key in settings]
+    rows.insert(len(SIX), ["Geometric mean of those six", *means])
+    print_table("MASE", ["Data", *methods], rows)
+
+    def bands(setting, result):
+        return [
+            f"{setting.coverage(low, high):.1f} / {setting.interval_score(low, high, level):.1f}"
+            for level, low, high in zip(LEVELS, *result[1:], strict=False)
+        ]
+
+    columns = [f"{name} {level}%" for name in list(methods)[:2] for level in LEVELS]
+    rows = [
+        [title(key), *(cell for result in found[key] for cell in bands(setting, result))]
+        for key, setting in settings.items()
+    ]
+    print_table("Coverage in percent / scaled interval score", ["Data", *columns], rows)
+
+
+def every_forecaster(settings, tables):
+    """Naive stands in where a model fails, so that every row is over the same series."""
+
+    def on_competition(model, setting):
+        forecast = model.forecast(setting.history, setting.h)
+        failed = np.isnan(forecast[:, :1])
+        forecast = np.where(failed, gf.Naive().forecast(setting.history, setting.h), forecast)
+        return with_failures(setting.mase(forecast), failed.mean())
+
+    def on_table(model, df):
+        overall = gf.compare(df, model, h=3, duplicates="mean").overall.set_index("model")
+        ratio = overall["mae"][model.name] / overall["mae"]["Naive"]
+        return with_failures(ratio, overall["failed"][model.name] / df["unique_id"].nunique())
+
+    def with_failures(score, share):
+        return number(score) + (f" ({share:.0%})" if share >= 0.005 else "")
+
+    rows = (
+        [
+            name,
+            *(on_competition(model, setting) for setting in settings.values()),
+            *(on_table(model, df) for df in tables.values()),
+        ]
+        for name, model in {"AutoGrey": gf.AutoGrey(), **FORECASTERS}.items()
+    )
+    heading = "MASE, or for monitoring data MAE over Naive's (share of series failed)"
+    print_table(heading, ["Model", *map(title, settings), *tables], rows)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # the tables count the failures
+    tables = {
+        name: read(Path(folder)) for folder in sys.argv[1:] for name, read in MONITORING.items()
+    }
+    yearly = [HELD_OUT[0], *SIX[:3], SIX[4]]
+    every_forecaster({key: load(*key) for key in yearly}, tables)
+    beside_the_standard_methods({key: load(*key) for key in SIX + SEASONAL + TOURISM + HELD_OUT})

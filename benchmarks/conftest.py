@@ -20,7 +20,8 @@ def race(benchmark):
     """Times one contender, and returns its result for the test to check.
 
     `units` is how many series or updates a call does. A rival should take `at_least` so many times
-    greyfast's time. One of our own may take `at_most` so many times the numba loop's.
+    greyfast's time. One of our own may take `at_most` so many times the numba loop's or, in a race
+    without one, greyfast's.
     """
 
     def run(name, contender, work, units, at_least=None, at_most=None, threads=1):
@@ -41,7 +42,7 @@ def race(benchmark):
 
 def _comparison(contenders, contender):
     seconds, at_least, at_most = contenders[contender]
-    reference = LOOP if at_most or OURS not in contenders else OURS
+    reference = LOOP if LOOP in contenders and (at_most or OURS not in contenders) else OURS
     if contender == reference or reference not in contenders:
         return ""
     ratio = seconds / contenders[reference][0]

@@ -12,6 +12,8 @@ SETTLEMENT = np.array(
 PAPER_HYBRID = gf.Hybrid(gf.NonEquidistantGM11(), gf.Lagged(gf.GABP(), lags=5))
 
 CLOSED_FORM = [
+    gf.AutoGrey(),
+    gf.AutoGrey(season_length=4),
     gf.GM11(),
     gf.GM11(alpha=0.3),
     gf.NonEquidistantGM11("correction"),

@@ -120,6 +120,16 @@ def test_at_agrees_with_h(model):
     assert_allclose(fit.predict(at=[120, 130, 140]), fit.predict(3), rtol=1e-10)
 
 
+def test_intervals_hold_the_forecast_whatever_the_neighbours_and_units(model):
+    y, t = mixed_batch()
+    forecast, lower, upper = model.forecast(y, 3, t=t, level=90)
+    assert_array_equal((lower < forecast) & (forecast < upper), np.isfinite(forecast))
+    assert_same(model, model.fit(y, t=t).interval(3, 90), (lower, upper))
+    for i in np.flatnonzero(np.isfinite(forecast[:, 0]))[:5]:
+        assert_same(model, model.forecast(y[i], 3, t=t[i], level=90)[2], upper[i])
+    assert_allclose(model.forecast([v * 1e9 for v in y], 3, t=t, level=90)[2] / 1e9, upper, 1e-6)
+
+
 ANY_SERIES = st.lists(st.floats() | st.sampled_from([0.0, 1.0, 2.0]), max_size=14)
 
 
@@ -127,7 +137,8 @@ ANY_SERIES = st.lists(st.floats() | st.sampled_from([0.0, 1.0, 2.0]), max_size=1
 def test_any_numbers_give_a_finite_forecast_or_a_named_failure(model, y):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        forecast, status = model.forecast(y, 3, return_status=True)
+        *forecast, status = model.forecast(y, 3, level=80, return_status=True)
+    forecast = np.hstack(forecast)
     returned = (status == "ok") | (status == "suspect")
     assert np.isfinite(forecast[returned]).all()
     assert np.isnan(forecast[~returned]).all()

@@ -118,7 +118,7 @@ class NonEquidistantGM11(GM11):
             return super()._curve(fit, steps)
         before = np.roll(steps.values, 1)
         before[steps.bounds[:-1]] = -np.inf
-        if (steps.values <= before).any():
+        if (steps.values < before).any():
             raise ValueError('method="weighted" needs the times in at= in rising order')
         before = np.maximum(before, _time_before(fit.grid.times(), steps))
         a, c, first = map(steps.spread, fit.columns)
