@@ -36,8 +36,7 @@ void read_options(const greyfast_grey& model, GreySpec& spec) {
 }
 
 double cost_of(const GreySpec& spec, const Panel<const double>& series, Index h) {
-  const Index readings = series.start(series.count) - series.start(0);
-  const auto steps = static_cast<double>(readings + series.count * h);
+  const auto steps = static_cast<double>(size_of(series) + series.count * h);
   if (spec.form == Form::kExponential) return steps;
   const Index passes = spec.form == Form::kNeural ? 40 : std::isnan(spec.parameter) ? 120 : 1;
   return steps * static_cast<double>(passes * (3 + spec.drivers * spec.drivers));
@@ -86,7 +85,7 @@ Table GreyFit::ahead(Matrix<const double> future) const {
 
 void GreyFit::path(Matrix<const double> future, bool in_sample, Panel<double> out) const {
   const Panel<const double> series = grid_.series.reading();
-  const auto steps = static_cast<double>(series.start(series.count) + out.count * out.width);
+  const auto steps = static_cast<double>(size_of(series) + out.count * out.width);
   launch(lanes().grey_path, grid_.count, 3 * steps, spec_, series, drivers_, future,
          reading(coefficients_), in_sample, out);
 }

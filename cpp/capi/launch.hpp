@@ -18,6 +18,10 @@ void launch(Kernel kernel, Index items, double cost, const Arguments&... argumen
   if (items > 0) run(plan_for(items, cost), items, std::ref(work));
 }
 
+inline Index size_of(const Panel<const double>& series) {
+  return series.start(series.count) - series.start(0);
+}
+
 // Lends a vector or a view to a kernel that only reads it, or a vector to one that writes it.
 template <class T>
 Span<const T> reading(const std::vector<T>& items) {

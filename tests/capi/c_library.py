@@ -83,6 +83,7 @@ status_name = _declare("status_name", c_int32, text=True)
 configure = _declare("configure", c_int32, c_char_p)
 simd = _declare("simd", POINTER(c_char_p))
 grey_defaults = _declare("grey_defaults", c_int32, _grey)
+forecast_auto = _declare("forecast_auto", c_int64, _series, *_ahead)
 forecast_grey = _declare("forecast_grey", _grey, _series, *_ahead)
 forecast_driven = _declare("forecast_driven", _grey, _series, c_int64, c_void_p, c_void_p, *_ahead)
 forecast_hybrid = _declare("forecast_hybrid", _grey, _network, c_int32, _series, *_ahead)
@@ -145,6 +146,10 @@ def _forecast(function, count, h, *arguments):
     values, status = np.full((count, h), -777.0), np.full(count, 255, np.uint8)
     function(*arguments, h, address(values), address(status))
     return values, _NAMES[status]
+
+
+def with_auto(season_length, y, h, t=None):
+    return _forecast(forecast_auto, len(y), h, season_length, series(y, t))
 
 
 def with_grey(model, y, h, t=None):

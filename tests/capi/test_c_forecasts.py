@@ -58,6 +58,12 @@ def skipping_times(y):
     return [np.delete(np.arange(len(row) + 1), min(2, len(row))) / 4 for row in y]
 
 
+every_irregularity = pytest.mark.parametrize(
+    ("prepare", "clock"),
+    [(gappy, None), (list, uneven_times), (list, skipping_times), (gappy, skipping_times)],
+)
+
+
 def check(ours, python, rtol=0):
     assert_array_equal(ours[1], np.array(python[1]))
     assert_allclose(ours[0], python[0], rtol=rtol)
@@ -71,15 +77,28 @@ def test_grey_models_agree_to_the_bit(name, options, y):
 
 
 @every_grey_model
-@pytest.mark.parametrize(
-    ("prepare", "clock"),
-    [(gappy, None), (list, uneven_times), (list, skipping_times), (gappy, skipping_times)],
-)
+@every_irregularity
 def test_missing_readings_and_times(name, options, prepare, clock):
     y = prepare(ragged(400))
     t = clock and clock(y)
     python = getattr(gf, name)(**options).forecast(y, 4, t=t, return_status=True)
     check(c.with_grey(c.grey(name, **options), y, 4, t), python, rtol=1e-12)
+
+
+@pytest.mark.parametrize("season", [1, 4, 12])
+@every_irregularity
+def test_autogrey_agrees_to_the_bit(season, prepare, clock):
+    seasonal = [row * (2 + np.sin(np.arange(len(row)) * np.pi / 2)) for row in ragged(200, 1)]
+    y = prepare([*ragged(200, shortest=1), *seasonal]) + ([] if clock else HARD)
+    t = clock and clock(y)
+    python = gf.AutoGrey(season).forecast(y, 5, t=t, return_status=True)
+    check(c.with_auto(season, y, 5, t), python)
+
+
+def test_autogrey_may_follow_a_line_a_long_way():
+    values, status = c.with_auto(1, [[1, 2, NAN, 4, 5, 6]], 1000)
+    check((values, status), (gf.AutoGrey().forecast([[1, 2, NAN, 4, 5, 6]], 1000), ["ok"]))
+    assert values[0, -1] > 60
 
 
 def test_a_published_forecast():

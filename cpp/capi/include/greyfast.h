@@ -187,6 +187,11 @@ GREYFAST_API int greyfast_grey_defaults(int32_t kind, greyfast_grey* out_model);
  * out_forecast  series->count * h
  * out_status    series->count */
 
+/* With AutoGrey, the best choice for most series. `season_length` is the number of steps in a
+ * seasonal cycle, or 1 for none. */
+GREYFAST_API int greyfast_forecast_auto(int64_t season_length, const greyfast_series* series,
+                                        int64_t h, double* out_forecast, uint8_t* out_status);
+
 /* With a grey model that takes no drivers. */
 GREYFAST_API int greyfast_forecast_grey(const greyfast_grey* model, const greyfast_series* series,
                                         int64_t h, double* out_forecast, uint8_t* out_status);
