@@ -10,7 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from samples import growing
+from samples import FORECASTERS, growing
 
 import greyfast as gf
 from greyfast.report import Report
@@ -120,6 +120,14 @@ def test_a_curve_that_levels_off():
     assert rows["past it"]["crossing"] == pytest.approx(np.log(1 / 31) / np.log(0.8), abs=0.03)
     assert [row["risk"] for row in rows.values()] == ["later", "clear"]
     assert rows["past it"]["param_beta1"] == pytest.approx(0.8)
+
+
+def test_no_crossing_contradicts_a_final_value():
+    noise = np.random.default_rng(0).normal(0, 0.1, (200, 16))
+    df = table(dict(enumerate(29.5 * (1 - 0.8 ** np.arange(16)) + noise)))
+    settled = Report(df, threshold=30).table.query("final_value < 30")
+    assert len(settled) > 100
+    assert "later" not in set(settled["risk"])
 
 
 def test_times_in_at_set_the_horizon():
@@ -243,3 +251,32 @@ print(*sys.modules)
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "greyfast.report" in run.stdout.split()
     assert not {"pandas", "pyarrow", "matplotlib"} & set(run.stdout.split())
+
+
+@pytest.mark.parametrize("model", FORECASTERS[::3], ids=repr)
+def test_any_readings_give_a_consistent_report(model):
+    random = np.random.default_rng(2)
+    series = {i: random.normal(0.3, 1, random.integers(1, 20)).cumsum() for i in range(60)}
+    df = table(series, time=float)
+    df["ds"] += random.uniform(0, 0.8, len(df)) * (df["unique_id"] % 2)
+    df.loc[random.random(len(df)) < 0.1, "y"] = np.nan
+    df.loc[[3, 50], "y"], df.loc[90, "ds"] = (np.inf, 1e300), np.nan
+    report = Report(
+        df.sample(frac=1, random_state=0), model, threshold=(-3, 5), fallback=gf.Naive()
+    )
+    rows = report.table.set_index("unique_id").sort_index()
+
+    def reaches(values, ids):
+        outside = np.isfinite(values) & ((values <= -3) | (values >= 5))
+        return outside.groupby(ids).any()
+
+    timed, ahead = df.dropna(subset="ds"), report.forecast
+    crossed = reaches(rows["last"], rows.index)
+    expected = reaches(ahead[model.name], ahead["unique_id"]) & ~crossed
+    earlier = reaches(timed["y"], timed["unique_id"]) & ~crossed & ~expected
+    for name, marked in {"crossed": crossed, "expected": expected, "earlier": earlier}.items():
+        assert (rows["risk"] == name).tolist() == marked.tolist()
+    assert (rows["crossing"] <= rows["last_time"])[crossed | earlier].all()
+    assert rows["crossing"].between(rows["last_time"], rows["forecast_time"])[expected].all()
+    assert (rows["earliest_crossing"] <= rows["crossing"])[expected].all()
+    assert (rows["crossing"] > rows["forecast_time"])[rows["risk"] == "later"].all()

@@ -66,7 +66,7 @@ def test_the_page_shows_the_tables_figures(show):
     assert "30 mm or above" in page.inner_text("#facts")
     assert page.locator("#rows tbody tr").nth(3).locator("td").all_text_contents() == [
         *("expected", "Forecast to cross", "2025-05-31", "", "2025-04-21"),
-        *("22.0", "0.200", "34.0", "34.0 to 34.0"),
+        *("22.0", "0.20", "34.0"),
     ]
     text = card(page, "expected").inner_text()
     assert "The forecast reaches 30 mm on 2025-05-31." in text
@@ -158,7 +158,7 @@ def test_awkward_series_on_every_kind_of_time(show, time, last):
     page = show(Report(df, gf.GM11(), fallback=gf.Naive(), threshold=(-1, 2e16)))
     assert f"Latest reading, {last}\n" in card(page, "a").inner_text()
     assert "4320.9989" in card(page, "level").inner_text()
-    assert "The forecast is that of Naive()" in card(page, "wild").inner_text()
+    assert "The forecast is that of Naive, because" in card(page, "wild").inner_text()
 
 
 def test_the_radar_points(show, shared_data):

@@ -87,7 +87,7 @@ def _draw_forecast(chart: Chart, panel: Axes) -> list[tuple[Any, str]]:
         panel.xaxis.set_major_locator(locator)
         panel.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     elif (chart.times == np.rint(chart.times)).all():
-        panel.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
+        _count_along(panel)
     return entries
 
 
@@ -105,11 +105,11 @@ def draw_curves(history: Mapping[str, Floats], goal: float, title: str, ax: Any)
                 (line,) = panel.plot(np.arange(curve.size) + 1, curve, color=colour, marker=dots)
                 entries.append((line, _CURVES[name]))
         errors = history[names[0]]
-        if goal and (errors < 100 * goal).any():  # a far goal would flatten the curve
+        if goal and (errors < 10 * goal).any():  # a far goal would flatten the curve
             entries.append((panel.axhline(goal, color=_INK, lw=1, ls=":"), "goal"))
         if (np.isfinite(errors) & (errors > 0)).any():
             panel.set_yscale("log")
-        panel.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
+        _count_along(panel)
         stage = "genetic search" if step == "generation" else "training"
         _label(panel, f"{title}: {stage}", step, "mean squared error, scaled")
         _legend_for(panel, entries, shown=True)
@@ -131,6 +131,10 @@ def _panels(count: int, ax: Any) -> list[Axes]:
     return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
+def _count_along(panel: Axes) -> None:
+    panel.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+
+
 def _plain_text() -> dict[str, Any]:
     """The properties under which a user's text is drawn as it is spelt, `$x$` included."""
     installed = font_manager.get_font_names()
@@ -149,6 +153,8 @@ def _label(panel: Axes, title: str, x_label: str, y_label: str) -> None:
 
 
 def _legend_for(panel: Axes, entries: Sequence[tuple[Any, str]], shown: bool) -> None:
+    for artist, name in entries:
+        artist.set_label(name)  # for a legend of the caller's own
     if shown:
         # The names go in afterwards, since a legend may drop one that begins with "_".
         legend = panel.legend([artist for artist, _ in entries], [""] * len(entries), frameon=False)

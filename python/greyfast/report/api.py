@@ -18,11 +18,11 @@ from greyfast.models.intervals import read_levels
 from greyfast.models.solution import DriverUse
 from greyfast.panel import Array, Ints, runs
 from greyfast.report.figures import Figures
-from greyfast.report.notes import write_notes
+from greyfast.report.notes import spell, write_notes
 from greyfast.report.page import page_times, write_page
 from greyfast.report.risk import Risk, assess
 from greyfast.report.threshold import Limits, guard, read_threshold
-from greyfast.status import NAMES, warn
+from greyfast.status import CAUSES, NAMES, warn
 
 MAX_SERIES = 100_000
 MAX_POINTS = 5_000_000  # readings and forecasts together, which make a page of about 200 MB
@@ -170,17 +170,16 @@ class Report:
             for name, values in self._columns().items()
         }
         return {
-            "model": repr(self.model),
+            "model": spell(self.model),
             "model_name": str(self.model.name),
-            "fallback": figures.fallback and repr(figures.fallback),
+            "fallback": figures.fallback and spell(figures.fallback),
             "level": figures.levels[0] if figures.levels else None,
             "limits": self.limits,
             "unit": str(self.unit),
             "times": axis.holds,
             "notes": list(write_notes(figures, self._risks is not None).items()),
-            "causes": {
-                NAMES[code]: result.report.cause(code) for code in set(self._codes.tolist()) - {0}
-            },
+            # What follows a semicolon is advice for the caller, not for the page's reader.
+            "causes": {NAMES[code]: result.report.cause(code).partition(";")[0] for code in CAUSES},
             "ids": list(map(str, self._source.ids_of(order))),
             "statuses": NAMES[self._codes].tolist(),
             "risks": self._risks and np.take(_RISKS, self._risks.grade[order]).tolist(),

@@ -21,7 +21,8 @@ function replace(node, ...children) {
 }
 
 function readFloats(base64) {
-  const text = atob(base64), bytes = new Uint8Array(text.length);
+  const text = atob(base64),
+    bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   return new Float64Array(bytes.buffer);
 }
@@ -54,7 +55,9 @@ const brief = (value, digits = 5) =>
 const percent = (value, places) => (known(value) ? `${fixed(value, places)}%` : NONE);
 
 const median = (values) => {
-  const sorted = Float64Array.from(values).filter((value) => value > 0 && known(value)).sort();
+  const sorted = Float64Array.from(values)
+    .filter((value) => value > 0 && known(value))
+    .sort();
   return sorted[sorted.length >> 1];
 };
 

@@ -4,12 +4,16 @@ from greyfast.report.figures import BACKTEST_WINDOWS, RATE_READINGS, Figures
 from greyfast.report.risk import search_steps
 
 
+def spell(model: object) -> str:
+    return repr(model).replace("()", "")
+
+
 def write_notes(figures: Figures, limited: bool) -> dict[str, str]:
     steps, h = figures.tested_steps, figures.horizon.h
     horizon = f"{h} step{'s' * (h > 1)} past its last time"
     notes = {
         "Forecast": (
-            f"Each series is forecast from its own readings by {figures.model!r}, "
+            f"Each series is forecast from its own readings by {spell(figures.model)}, "
             f"{horizon if figures.horizon.at is None else 'at the times that were asked for'}. "
             "The forecast assumes that conditions stay as they were: it cannot foresee a new load."
         )
@@ -23,8 +27,8 @@ def write_notes(figures: Figures, limited: bool) -> dict[str, str]:
         notes["Crossing"] = (
             "The first time at which the readings, or else the forecast, are at or past the limit, "
             "going in straight lines between them. Past the horizon the forecast is continued to "
-            f"{search_steps(h):,} steps. “May cross” means that the band reaches the limit within "
-            "the horizon, though the forecast does not."
+            f"{search_steps(h):,} steps. “May cross soon” means that the band reaches the limit "
+            "within the horizon, and “may cross later” that only the continued forecast does."
         )
     notes["Current rate"] = (
         f"The slope of a straight line through the last {RATE_READINGS} readings. It is measured, "

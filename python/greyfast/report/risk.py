@@ -44,7 +44,7 @@ def assess(figures: Figures, limits: Limits) -> Risks:
     def crossing_of(paths: Paths) -> Crossings:
         return cross(paths.values, paths.ticks, limits, rounding)
 
-    forecast = _onward(figures, *_continued(figures))
+    forecast = _onward(figures, *_continued(figures, limits))
     nearer = np.where(limits.margin(figures.lo) < limits.margin(figures.hi), figures.lo, figures.hi)
     past, ahead = crossing_of(figures.past), crossing_of(forecast)
     band = crossing_of(_onward(figures, nearer, figures.ticks))
@@ -68,10 +68,13 @@ def assess(figures: Figures, limits: Limits) -> Risks:
     return Risks(grade, crossing, earliest.only(~crossed).ticks, forecast.ends[2], keys)
 
 
-def _continued(figures: Figures) -> tuple[Floats, Array]:
+def _continued(figures: Figures, limits: Limits) -> tuple[Floats, Array]:
     """The forecast far past the horizon, up to where it breaks down."""
     values, ticks = figures.further(search_steps(figures.horizon.h))
     values[np.logical_or.accumulate(~np.isfinite(values), axis=1)] = np.nan
+    # In the long run an ensemble's slightest member creeps past the value where it levels off.
+    creeps = (limits.margin(figures.final_value) > 0) & (limits.margin(values[:, -1]) <= 0)
+    values[creeps[:, None] & (ticks > figures.ticks[:, -1:])] = np.nan
     if figures.horizon.at is None:
         return values, ticks
     values, ticks = np.hstack([values, figures.result.values]), np.hstack([ticks, figures.ticks])
