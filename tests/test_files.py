@@ -76,6 +76,7 @@ SAME_TABLE = {
     "utf-16 with tabs": spelt(delimiter="\t").encode("utf-16"),
     "semicolons": spelt(delimiter=";"),
     "bars": spelt(delimiter="|"),
+    "spaces": CLEAN.replace(",", "  ").replace("\n", " \n"),
     "all quoted": spelt(quoting=csv.QUOTE_ALL),
     "spaces after separators": spelt(quoting=csv.QUOTE_ALL).replace(",", ", "),
     "padded": CLEAN.replace(",", " , "),
@@ -95,6 +96,7 @@ SAME_TABLE = {
     "padded title": "Settlement,,\nProject,Dam,\nExported,2024-04-01,\nRows,8,\n,,\n" + CLEAN,
     "title with commas": "North dam, left bank, stage 2, final\n\n" + CLEAN,
     "units": "point,date,mm\n,yyyy-mm-dd,(mm)\n" + BODY,
+    "dashes for units": "point,date,mm\n-,-,-\n" + BODY,
     "unit alone": "point,date,mm\n,,mm\n" + BODY,
     "group names": "Where,When,\n" + CLEAN,
     "no header": BODY,
@@ -180,6 +182,21 @@ def test_months_and_quarters_stand_for_their_first_day(load, cells):
     assert "month starts" in load.understood.frequency
 
 
+def test_years_beside_months_or_quarters(load):
+    expected = [("y", date(2020, 4, 1), 1), ("y", date(2020, 7, 1), 2)]
+    assert load("year,month,y\n2020,Apr,1\n2020,Jul,2\n") == expected
+    assert load("year,quarter,y\n2020,2,1\n2020,Q3,2\n") == expected
+
+
+def test_columns_that_count_or_only_sound_like_ids_leave_a_wide_table_wide(load):
+    rows = [(i + 1, day, (day - DAYS[0]).days, i // 2, i) for i, day in enumerate(DAYS)]
+    table = load(as_csv([["期数", "日期", "天数", "A点", "B点"], *rows]))
+    assert [row[::2] for row in table] == [
+        *(("A点", y) for y in (0, 0, 1, 1)),
+        *(("B点", y) for y in range(4)),
+    ]
+
+
 def test_times_of_day(load):
     expected = [datetime(2024, 1, 25, 0, 30), datetime(2024, 1, 25, 13, 5, 7, 250_000)]
     for cells in [
@@ -239,6 +256,7 @@ def test_numbers_as_times(load):
     rows = [("a", 2021, 5), ("a", 2022, 6), ("b", 2021, 7), ("b", 2022, 3)]
     assert load("site,2021,2022\na,5,6\nb,7,3\n") == load("Year,a,b\n2021,5,7\n2022,6,3\n") == rows
     assert load("2021,5\n2022,6\n") == [("column 2", 2021, 5), ("column 2", 2022, 6)]
+    assert load("a,2021,5\na,2022,6\nb,2021,7\nb,2022,3\n") == rows
     assert [row[1] for row in load("site,day 0,day 7,day 30\na,1,2,4\n")] == [0, 7, 30]
     assert [row[1] for row in load("t;y\n0,5;1\n1,5;2\n")] == [0.5, 1.5]
 
@@ -344,6 +362,14 @@ REFUSED = {
     "and no header": (BODY.replace("1.25", "l.25"), "row 1 of column 3 holds 'l.25'"),
     "a unit in the cell": (CLEAN.replace("2.5", "2.5 mm"), "'2.5 mm', which is not a number"),
     "in a single column": ("mm\nabout 3\n4\n5\n", "row 2 of 'mm' holds 'about 3'"),
+    "rows or columns": ("A,1,2,3\nB,2,3,4\n", "--across"),
+    "numbered in turn": ("stake,date,y\n7,2020-01-01,5\n7,2020-01-02,6\n8,2020-01-03,8\n", "--id"),
+    "no years": ("date,y\n1.5,1\n1.19,2\n2.2,3\n", "days without a year"),
+    "a gap among spaces": (
+        "date a b\n" + "2024-01-05 1 2\n" * 300 + "2024-01-06  3\n",
+        "row 302 lacks",
+    ),
+    "a series named Total": (CLEAN.replace("B", "Total") + "Total,2024-0x-01,9\n", "row 10 of"),
     "blank id": (CLEAN.replace("\nB", "\n", 1), "row 6 has no id"),
     "open quote": (CLEAN.replace("\nB", '\n"B', 1), "row 6 has a quote"),
     "two separators": (CLEAN + "B;2024-04-01;9\n", "row 10 .* is not separated"),
@@ -430,6 +456,12 @@ def test_the_end_of_a_long_file_settles_its_start(load):
     assert load(content.replace("0.5", "0,5"))[0][2] == 1000
     with pytest.raises(ValueError, match="row 1,203 of column 3"):
         load(f"{content}\n\np1;19/01/2024;x")
+
+
+@pytest.mark.usefixtures("small_pieces")
+def test_an_id_is_found_though_the_first_rows_hold_one_series(load):
+    rows = [("ab"[i // 300], date(2020, 1, 1) + timedelta(i), i / 4) for i in range(600)]
+    assert load(as_csv([("when", "device", "y"), *((d, n, y) for n, d, y in rows)])) == rows
 
 
 @pytest.mark.usefixtures("small_pieces")

@@ -24,7 +24,7 @@ _MONTHS = {
     for length in (3, 4, 9)
 }
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?(星期|周).$")
-_SEPARATORS = re.compile(r"[-/., _年月日号]+|(?<=\d)(?:st|nd|rd|th)\b")
+_SEPARATORS = re.compile(r"(?:[-/. _年月日号]|, )+|(?<=\d)(?:st|nd|rd|th)\b")
 _COMPACT = re.compile(r"((?:1[89]|2[01])\d\d)(\d\d)(\d\d)?")
 _QUARTER = re.compile(r"(\d{4})[- 年]?(?:q|第)?([1-4一二三四])(?:季度)?|q([1-4])[-/ ]?(\d{4})")
 

@@ -79,8 +79,8 @@ class _Head:
     def is_label(self, place: int) -> bool:
         row = self._rows[place]
         cells = [row[i] if i < len(row) else "" for i in self.typed]
-        if set(self._kinds[place]) == {Kind.EMPTY}:
-            return False
+        if set(self._kinds[place]) == {Kind.EMPTY}:  # dashes for units, or a missing reading
+            return len(row) > 1 and place - 1 in self._rows
         if not self.matches(place):
             is_units = not row[0] and place - 1 in self._rows and any(cells)
             has_dates = self._count(place, Kind.NUMBER, Kind.DATE) > 1
@@ -104,9 +104,10 @@ def _merit(row: Row) -> tuple[int, ...]:
 def _is_timeline(row: Row, table: _Head) -> bool:
     """Whether a first row of numbers, such as `site, 2021, 2022, 2023`, is a header of times."""
     cells = [cell for cell in row if kind_of(cell) == Kind.NUMBER]
-    if len(cells) < 2 or Kind.DATE in table.typed.values() or not _are_in_order(cells):
+    if len(cells) < 2 or Kind.DATE in table.typed.values():
         return False
-    return _are_calendar(cells) or not row[0] or (words.names_id(row[0]) and row[0] not in cells)
+    heads_ids = not row[0] or words.names_id(row[0])
+    return _are_years(cells) or are_dates(cells) or (heads_ids and _are_rising(cells))
 
 
 def times_in_names(names: Row) -> dict[int, str]:
@@ -123,21 +124,25 @@ def times_in_names(names: Row) -> dict[int, str]:
     cells = list(times.values())
     if len(cells) < 2:
         return {}
-    if all(kind_of(cell) == Kind.DATE for cell in cells) or _are_calendar(cells):
+    if are_dates(cells) or _are_years(cells):
         return times
     counts_time = (
         not before + after or words.names_time(before + after) or after in ("d", "天", "期")
     )
-    return times if counts_time and len(times) < len(names) and _are_in_order(cells) else {}
+    return times if counts_time and len(times) < len(names) and _are_rising(cells) else {}
 
 
-def _are_calendar(cells: Row) -> bool:
-    if all(re.fullmatch(r"(1[89]|2[01])\d\d", cell) for cell in cells):
-        return all(0 < abs(int(b) - int(a)) <= 10 for a, b in pairwise(cells))
-    return are_dates_in_digits(cells)
+def are_dates(cells: Row) -> bool:
+    return all(kind_of(cell) == Kind.DATE for cell in cells) or are_dates_in_digits(cells)
 
 
-def _are_in_order(cells: Row) -> bool:
-    if not all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells):
+def _are_years(cells: Row) -> bool:
+    if not all(re.fullmatch(r"(1[89]|2[01])\d\d", cell) for cell in cells):
         return False
-    return _are_calendar(cells) or all(float(a) < float(b) for a, b in pairwise(cells))
+    steps = {int(later) - int(earlier) for earlier, later in pairwise(cells)}
+    return len(steps) == 1 and 0 < abs(steps.pop()) <= 10
+
+
+def _are_rising(cells: Row) -> bool:
+    plain = all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells)
+    return plain and all(float(a) < float(b) for a, b in pairwise(cells))

@@ -1,20 +1,17 @@
 """Finds the columns of the ids, the times and the readings, or asks where that is not clear."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable
 from typing import NamedTuple
 
-import polars as pl
-
 from greyfast.files import words
-from greyfast.files.cells import Kind, kind_of, usual_kind
-from greyfast.files.dates import Dates
-from greyfast.files.days import are_dates_in_digits
-from greyfast.files.header import times_in_names
+from greyfast.files.cells import Kind
+from greyfast.files.days import ORDERS
+from greyfast.files.header import are_dates, times_in_names
 from greyfast.files.options import NONE, Choice, Options, listed
-from greyfast.files.source import ROW, Source
+from greyfast.files.source import Source
+from greyfast.files.survey import Survey
 
-_GLANCE = 40  # cells that tell a column's kind
+_MANY_CLASHES = 0.2  # a few repeated times are mistakes; this many are several series
 
 
 class Layout(NamedTuple):
@@ -34,41 +31,39 @@ class Layout(NamedTuple):
 
 
 def find_layout(source: Source, options: Options) -> Layout:
-    survey = _Survey(source, options)
+    roles = _Roles(source, options)
     timeline = {} if options.time else times_in_names(source.names)
-    # Beside a column of dates, names such as 101 and 102 are those of series.
-    if options.across or (timeline and (_are_dates(timeline) or not survey.has_time_column())):
-        return survey.across(timeline)
-    return survey.down()
+    dated = bool(timeline) and are_dates(list(timeline.values()))
+    # Beside a column of times, names such as 101 and 102 are those of series.
+    if options.across or dated or (timeline and not roles.has_time_column()):
+        return roles.across(timeline, dated or bool(timeline and options.date_format))
+    return roles.down()
 
 
-def _are_dates(timeline: dict[int, str]) -> bool:
-    cells = list(timeline.values())
-    return all(kind_of(cell) == Kind.DATE for cell in cells) or are_dates_in_digits(cells)
-
-
-class _Survey:
-    """The first rows of a table, and the columns that have no role yet."""
+class _Roles:
+    """Gives out the columns: first those that the user named, then the time, id and readings."""
 
     def __init__(self, source: Source, options: Options) -> None:
-        self._source, self._names, self._options = source, source.names, options
-        self._cells, share = source.sample()
-        self._whole = share == 1
-        if self._cells.is_empty():
-            raise ValueError("the file has no rows of data")
-        self._free = list(range(len(self._names)))
+        self._names, self._labels, self._options = source.names, source.labels, options
+        self._has_header, self._survey = source.has_header, Survey(source, options)
+        self._kinds, self._free = self._survey.kinds, list(range(len(source.names)))
         self._ids, self._times, self._values, self._drivers = (
             self._take(f"--{role}", getattr(options, role))
             for role in ("id", "time", "value", "driver")
         )
 
-    def across(self, timeline: dict[int, str]) -> Layout:
+    def has_time_column(self) -> bool:
+        return bool(self._of(Kind.DATE) or self._named(words.names_time))
+
+    # A series in each row.
+
+    def across(self, timeline: dict[int, str], dated: bool) -> Layout:
         if self._drivers or self._times:
             raise ValueError("--driver and --time need a table whose times run down a column")
-        values = self._values or [column for column in timeline if column in self._free]
-        if timeline and not timeline.keys() >= set(values):
+        if timeline and not timeline.keys() >= set(self._values):
             raise ValueError(f"--value must be among the times: {self._labels(list(timeline))}")
-        values = self._claim(values or self._of(Kind.NUMBER, Kind.EMPTY))
+        headed = sorted(timeline.keys() - self._ids)
+        values = self._claim(self._values or headed or self._of(Kind.NUMBER, Kind.EMPTY))
         if not values:
             raise ValueError("no column holds numbers")
         if timeline and not self._values and (strays := self._strays(values)):
@@ -78,122 +73,7 @@ class _Survey:
             )
         ids = self._ids if self._options.id else self._claim(self._row_id(values[0]))
         times = [timeline.get(column, str(i)) for i, column in enumerate(values, 1)]
-        dated = bool(timeline) and (_are_dates(timeline) or bool(self._options.date_format))
         return Layout(ids, [], values, [], times, dated, self._unused())
-
-    def down(self) -> Layout:
-        times = self._times if self._options.time else self._claim(self._find_times())
-        self._claim([column for column in self._free if self._is_counter(column)][:1], spare=1)
-        ids = self._ids if self._options.id else self._claim(self._find_id(times))
-        values = self._values or self._claim(self._find_values(ids, times))
-        if len(values) > 1 and self._source.has_header:
-            self._check_names(values)
-        return Layout(ids, times, values, self._drivers, [], self._is_dated(times), self._unused())
-
-    def has_time_column(self) -> bool:
-        named = any(words.names_time(self._names[column]) for column in self._free)
-        return named or bool(self._of(Kind.DATE))
-
-    def _find_times(self) -> list[int]:
-        dates = self._of(Kind.DATE) or [c for c in self._of(Kind.NUMBER) if self._in_digits(c)]
-        named = [column for column in self._free if words.names_time(self._names[column])]
-        if not dates and len(parts := words.calendar_parts(self._names)) > 1:
-            return parts
-        found = [column for column in dates if column in named] or dates or named
-        if len(found) > 1:
-            raise ValueError(f"{self._labels(found)} may each be the time: choose with --time")
-        if found:
-            return found + (self._of(Kind.CLOCK)[:1] if dates else [])
-        numbers = self._of(Kind.NUMBER)
-        if len(numbers) + len(self._values) < 2 or not numbers:
-            return []
-        if self._counts_up(numbers[0]):
-            return numbers[:1]
-        raise ValueError(
-            f"none of {self._labels(self._free)} is clearly the time: name it with --time, or pass "
-            "--time none if the rows are evenly spaced, or --across if each row is a series"
-        )
-
-    def _find_id(self, times: list[int]) -> list[int]:
-        """An id repeats, and no time does within it."""
-        spare = len(self._of(Kind.NUMBER)) > 1 or bool(self._values)  # a number can be the id
-        able = [c for c in self._free if spare or self._kinds[c] != Kind.NUMBER]
-        able = [c for c in able if self._column(c).null_count() < len(self._cells)]
-        named = [c for c in able if words.names_id(self._names[c])]
-        texts = [c for c in able if self._kinds[c] != Kind.NUMBER and self._is_filled(c)]
-        if not times:
-            return self._untimed_id(named or texts)
-        if len(named) == 1 and self._kinds[named[0]] == Kind.TEXT and self._is_sole_text(named[0]):
-            return named
-
-        numbers = [c for c in able if c not in texts and self._is_filled(c)]
-        if 5 * self._clashes(times) >= max(1, len(self._timed(times))):
-            for group in (named, texts, numbers):
-                if keys := self._keys(group, times):
-                    return self._one_id(keys)
-            if named or texts or len(self._of(Kind.NUMBER)) > 1:
-                raise ValueError(
-                    "the times repeat, but no one column tells the series apart: name one or more "
-                    f"of {self._labels(self._free)} with --id, or pass --id none"
-                )
-            return []
-
-        # The times hardly repeat: there is one series, or each is read on days of its own.
-        if keys := [c for c in named if self._repeats(c)]:
-            return self._one_id(keys)
-        varied = [c for c in texts if self._repeats(c) and self._readings[str(c)].n_unique() > 1]
-        grouped = [c for c in numbers if self._repeats(c) and self._is_grouped(c)]
-        if (varied or grouped) and not self._in_order(times):
-            if varied:
-                return self._one_id(varied)
-            varied = grouped
-        if varied:
-            raise ValueError(
-                f"{self._labels(varied)} may tell series apart, or only describe the readings: "
-                "name the id with --id, or pass --id none"
-            )
-        # A first column that never changes names the one series, or else all of a wide table.
-        is_wide = self._source.has_header and spare and not self._values
-        return [0] if 0 in texts and self._readings["0"].n_unique() == 1 and not is_wide else []
-
-    def _keys(self, able: list[int], times: list[int]) -> list[int]:
-        """The columns that tell apart the rows of one time. Readings do too, but seldom repeat."""
-        keys = [c for c in able if 4 * self._clashes([c, *times]) <= self._clashes(times)]
-        # In the first rows of a long file, an id may not have come round again.
-        return [c for c in keys if self._repeats(c)] or [c for c in keys if self._may_be_label(c)]
-
-    def _untimed_id(self, able: list[int]) -> list[int]:
-        if able and not any(map(self._repeats, able)):
-            raise ValueError(
-                f"{self._labels(able[:1])} holds neither ids that repeat nor times that can be "
-                "read: name the time with --time and its spelling with --date-format, or pass "
-                "--id none if the rows are one evenly spaced series"
-            )
-        return self._one_id([column for column in able if self._repeats(column)])
-
-    def _one_id(self, able: list[int]) -> list[int]:
-        """Columns that group the rows alike, as a name and a code do, are as good as each other."""
-        if len(able) > 1:
-            groups = self._cells.select(map(str, able))
-            alike = all(column.n_unique() == groups.n_unique() for column in groups)
-            if not alike or self._kinds[able[0]] == Kind.NUMBER:
-                raise ValueError(f"{self._labels(able)} may each be the id: choose with --id")
-        return able[:1]
-
-    def _row_id(self, first_value: int) -> list[int]:
-        labels = [c for c in self._free if self._column(c).null_count() < len(self._cells)]
-        named = [column for column in labels if words.names_id(self._names[column])]
-        texts = [column for column in labels if self._kinds[column] == Kind.TEXT]
-        before = [column for column in labels if column < first_value]
-        rows = self._cells.filter(pl.col(str(first_value)).is_not_null())
-        for column in sorted([*named, *texts] or before, key=self._is_counter):
-            if column in before and rows[str(column)].is_unique().all():
-                return [column]
-        if before:
-            raise ValueError(
-                f"none of {self._labels(before)} names each row once: name one or more with --id"
-            )
-        return []
 
     def _strays(self, times: list[int]) -> list[int]:
         """Columns of numbers that lie among the times, or whose heading is as full of digits."""
@@ -201,10 +81,159 @@ class _Survey:
         like = max(3, digits[times[0]] - 2)
         return [c for c in self._of(Kind.NUMBER) if times[0] < c < times[-1] or digits[c] >= like]
 
+    def _row_id(self, first_value: int) -> list[int]:
+        before = [c for c in self._free if c < first_value and not self._survey.is_blank(c)]
+        likely = [*self._named(words.names_id), *self._of(Kind.TEXT)]
+        for column in sorted(likely or before, key=self._is_counter):
+            if self._survey.is_filled(column) and self._survey.names_each_row(column, first_value):
+                return [column]
+        if before:
+            raise ValueError(
+                f"none of {self._labels(before)} names each row once: name one or more with --id"
+            )
+        return []
+
+    # Times that run down a column.
+
+    def down(self) -> Layout:
+        times = self._times if self._options.time else self._claim(self._find_times())
+        if len(self._of(Kind.NUMBER)) > 1 or self._values:
+            self._claim([column for column in self._free if self._is_counter(column)][:1])
+        ids = self._ids if self._options.id else self._claim(self._find_id(times))
+        values = self._values or self._claim(self._find_values(ids, times))
+        if len(values) > 1 and self._has_header:
+            self._check_names(values)
+        return Layout(ids, times, values, self._drivers, [], self._is_dated(times), self._unused())
+
+    def _find_times(self) -> list[int]:
+        survey, numbers, named = self._survey, self._of(Kind.NUMBER), self._named(words.names_time)
+        dates = self._of(Kind.DATE) or list(filter(survey.holds_dates_in_digits, numbers))
+        parts = [column for column in words.calendar_parts(self._names) if column in self._free]
+        if not dates and len(parts) > 1:
+            return parts
+        found = [column for column in dates if column in named] or dates or named
+        if len(found) > 1:
+            raise ValueError(f"{self._labels(found)} may each be the time: choose with --time")
+        if found and not dates and words.names_date(self._names[found[0]]):
+            self._refuse_days_without_years(found[0])
+        if found:
+            return found + (self._of(Kind.CLOCK)[:1] if dates else [])
+        if len(numbers) + len(self._values) < 2 or not numbers:
+            return []
+        labels = range(numbers[0])
+        if all(map(survey.repeats, labels)) and survey.counts_up(numbers[0], again=bool(labels)):
+            return numbers[:1]
+        raise ValueError(
+            f"none of {self._labels(self._free)} is clearly the time: name it with --time, or pass "
+            "--time none if the rows are evenly spaced, or --across if each row is a series"
+        )
+
+    def _refuse_days_without_years(self, column: int) -> None:
+        if self._kinds[column] == Kind.NUMBER and self._survey.may_be_month_dot_day(column):
+            raise ValueError(
+                f"{self._labels([column])} seems to hold days without a year: add the year, or "
+                "name the column with --time if it holds plain numbers"
+            )
+
+    def _is_dated(self, times: list[int]) -> bool:
+        if not times or (len(times) == 1 and self._survey.column(times[0]).dtype.is_temporal()):
+            return False
+        if len(times) > 1 or self._options.date_format not in (None, *ORDERS):
+            return True
+        return self._kinds[times[0]] != Kind.NUMBER or self._survey.holds_dates_in_digits(times[0])
+
+    def _find_id(self, times: list[int]) -> list[int]:
+        """An id repeats, and no time does within it."""
+        survey = self._survey
+        spare = len(self._of(Kind.NUMBER)) - (not self._values)  # numbers beside the readings
+        able = [c for c in self._free if not survey.is_blank(c)]
+        able = [c for c in able if spare > 0 or self._kinds[c] != Kind.NUMBER]
+        named = [c for c in able if words.names_id(self._names[c])]
+        numbers = [c for c in able if self._kinds[c] == Kind.NUMBER and survey.is_filled(c)]
+        texts = [c for c in able if self._kinds[c] != Kind.NUMBER and survey.is_filled(c)]
+        if not times:
+            return self._id_without_times(named or texts)
+        if named == self._of(Kind.TEXT) and len(named) == 1 and spare <= 0:
+            return named
+        if survey.clashes(times) < _MANY_CLASHES:
+            return self._id_among_distinct_times(times[0], named, texts, numbers, spare)
+        for group in (named, texts, numbers):
+            if keys := self._keys(group, times):
+                return self._one_id(keys)
+        if named or texts or spare > 0:
+            raise ValueError(
+                "the times repeat, but no one column tells the series apart: name one or more of "
+                f"{self._labels(self._free)} with --id, or pass --id none"
+            )
+        return []
+
+    def _keys(self, able: list[int], times: list[int]) -> list[int]:
+        """The columns that tell apart the rows of one time. Readings do too, but seldom repeat."""
+        survey, clashes = self._survey, self._survey.clashes(times)
+        keys = [c for c in able if survey.is_filled(c) and 4 * survey.clashes(times, c) <= clashes]
+        # In the first rows of a long file, an id may not have come round again.
+        return list(filter(survey.repeats, keys)) or [
+            c
+            for c in keys
+            if self._kinds[c] != Kind.NUMBER
+            or words.names_id(self._names[c])
+            or (not survey.is_whole and survey.holds_integers(c))
+        ]
+
+    def _id_among_distinct_times(
+        self, time: int, named: list[int], texts: list[int], numbers: list[int], spare: int
+    ) -> list[int]:
+        """There is one series or a wide table, or else each series is read on days of its own."""
+        survey = self._survey
+        # Numbers to the right of the time may be the readings of a "dew point" or a "north well".
+        named = [c for c in named if c < time or self._kinds[c] != Kind.NUMBER]
+        if keys := list(filter(survey.repeats, named)):
+            return self._one_id(keys)
+
+        constant = [c for c in texts + numbers if survey.is_constant(c)]
+        texts = [c for c in texts if survey.repeats(c) and c not in constant]
+        numbers = [c for c in numbers if survey.repeats(c) and c not in constant]
+        numbers = list(filter(survey.is_grouped, numbers))
+        times_restart = bool(texts or numbers) and not survey.is_in_order(time)
+        if texts and times_restart:
+            return self._one_id(texts)
+        if unclear := texts or [c for c in numbers if times_restart or c < time]:
+            raise ValueError(
+                f"{self._labels(unclear)} may tell series apart, or only describe the readings: "
+                "name the id with --id, or pass --id none"
+            )
+
+        # A column that has not changed may do so further on, and one that leads names the series.
+        if not survey.is_whole and (keys := [c for c in constant if self._kinds[c] != Kind.NUMBER]):
+            return keys[:1]
+        is_wide = self._has_header and not self._values and spare > (self._kinds[0] == Kind.NUMBER)
+        return [0] if 0 in constant and not is_wide else []
+
+    def _id_without_times(self, able: list[int]) -> list[int]:
+        able = [
+            c for c in able if not words.names_time(self._names[c]) and self._kinds[c] != Kind.DATE
+        ]
+        keys = list(filter(self._survey.repeats, able))
+        if able and not (keys or self._options.time):
+            raise ValueError(
+                f"{self._labels(able[:1])} holds neither ids that repeat nor times that can be "
+                "read: name the time with --time and its spelling with --date-format, or pass "
+                "--time none if the rows are evenly spaced"
+            )
+        return self._one_id(keys)
+
+    def _one_id(self, able: list[int]) -> list[int]:
+        """Texts that group the rows alike, as a name and a code do, are as good as each other."""
+        if len(able) > 1 and (
+            self._kinds[able[0]] == Kind.NUMBER or not self._survey.group_alike(able)
+        ):
+            raise ValueError(f"{self._labels(able)} may each be the id: choose with --id")
+        return able[:1]
+
     def _find_values(self, ids: list[int], times: list[int]) -> list[int]:
-        values = self._of(Kind.NUMBER)
-        if not ids and not self._whole:  # a series may begin late
-            values = self._of(Kind.NUMBER, Kind.EMPTY)
+        may_begin_late = not (ids or self._survey.is_whole)
+        values = self._of(Kind.NUMBER, Kind.EMPTY) if may_begin_late else self._of(Kind.NUMBER)
+        values = [c for c in values if not words.names_time(self._names[c])] or values
         if not values:
             raise ValueError(
                 f"no column of readings holds numbers; the columns are "
@@ -212,6 +241,7 @@ class _Survey:
             )
         if len(values) == 1 or not (ids or self._drivers):
             return values
+        # Beside x and z, a column named y is no likelier than they are.
         usual = "y" if [self._names[column] for column in times] == ["ds"] else "value"
         if named := [column for column in values if words.plain(self._names[column]) == usual]:
             return named[:1]
@@ -227,103 +257,20 @@ class _Survey:
                 )
             seen.add(self._names[column])
 
-    def _is_dated(self, times: list[int]) -> bool:
-        if not times or (len(times) == 1 and self._column(times[0]).dtype.is_temporal()):
-            return False
-        if self._options.date_format and self._options.date_format not in ("dmy", "mdy", "ymd"):
-            return True
-        return len(times) > 1 or self._kinds[times[0]] != Kind.NUMBER or self._in_digits(times[0])
-
-    # What a column is like.
-
-    def _column(self, column: int) -> pl.Series:
-        return self._cells[str(column)]
-
-    def _glance(self, column: int) -> list[str]:
-        cells = self._column(column).drop_nulls()
-        return cells.gather_every(len(cells) // _GLANCE + 1).cast(pl.String).to_list()
-
-    @cached_property
-    def _kinds(self) -> list[Kind]:
-        return [self._kind(column) for column in range(len(self._names))]
-
-    def _kind(self, column: int) -> Kind:
-        dtype = self._column(column).dtype
-        if dtype == pl.String:
-            markers = listed(self._options.missing)
-            return usual_kind(kind_of(cell) for cell in self._glance(column) if cell not in markers)
-        if dtype.is_numeric():
-            return Kind.NUMBER
-        if dtype.is_temporal():
-            return Kind.CLOCK if dtype == pl.Time else Kind.DATE
-        return Kind.TEXT
+    # The columns that have no role yet.
 
     def _of(self, *kinds: Kind) -> list[int]:
         return [column for column in self._free if self._kinds[column] in kinds]
 
-    def _in_digits(self, column: int) -> bool:
-        cells = [cell for cell in self._glance(column) if kind_of(cell) == Kind.NUMBER]
-        return bool(cells) and are_dates_in_digits(cells)
-
-    def _integers(self, column: int) -> pl.Series:
-        return self._column(column).cast(pl.String).cast(pl.Int64, strict=False)
-
-    def _may_be_label(self, column: int) -> bool:
-        if self._kinds[column] != Kind.NUMBER or words.names_id(self._names[column]):
-            return True
-        return not self._whole and not self._integers(column).has_nulls()
-
-    def _is_sole_text(self, column: int) -> bool:
-        return self._of(Kind.TEXT) == [column] and len(self._of(Kind.NUMBER)) == (not self._values)
-
-    def _counts_up(self, column: int) -> bool:
-        numbers = self._integers(column).drop_nulls()
-        return 2 * len(numbers) > len(self._cells) and bool((numbers.diff() == 1).all())
+    def _named(self, fits: Callable[[str], bool]) -> list[int]:
+        return [column for column in self._free if fits(self._names[column])]
 
     def _is_counter(self, column: int) -> bool:
-        named = self._source.has_header and words.names_counter(self._names[column])
-        return named and self._kinds[column] == Kind.NUMBER and self._counts_up(column)
+        named = self._has_header and words.names_counter(self._names[column])
+        return named and self._kinds[column] == Kind.NUMBER and self._survey.counts_up(column)
 
-    @cached_property
-    def _readings(self) -> pl.DataFrame:
-        """The distinct rows, without notes, which have no number."""
-        numeric = [str(c) for c, kind in enumerate(self._kinds) if kind == Kind.NUMBER]
-        flat = [name for name, dtype in self._cells.schema.items() if not dtype.is_nested()]
-        rows = self._cells.select(flat).drop(ROW).unique(maintain_order=True)
-        return rows.filter(pl.any_horizontal(pl.col(numeric).is_not_null())) if numeric else rows
-
-    def _is_filled(self, column: int) -> bool:
-        if str(column) not in self._readings:
-            return False
-        return self._readings[str(column)].null_count() <= max(1, len(self._readings) // 20)
-
-    def _repeats(self, column: int) -> bool:
-        cells = self._column(column).drop_nulls()
-        return 3 * cells.n_unique() <= 2 * len(cells) or len(self._cells) == 1
-
-    def _is_grouped(self, column: int) -> bool:
-        cells = self._column(column).drop_nulls()
-        return 1 < cells.n_unique() == len(cells.rle())
-
-    def _timed(self, times: list[int]) -> pl.DataFrame:
-        return self._readings.drop_nulls(list(map(str, times)))
-
-    def _clashes(self, columns: list[int]) -> int:
-        """How many rows repeat an earlier one in these columns."""
-        keys = self._timed(columns[-1:]).select(map(str, columns))
-        return len(keys) - keys.n_unique()
-
-    def _in_order(self, times: list[int]) -> bool:
-        cells = self._timed(times)[str(times[0])]
-        if cells.dtype == pl.String and self._kinds[times[0]] == Kind.DATE:
-            order = self._options.date_format
-            cells = Dates(lambda: iter([self._column(times[0])]), order).read(cells)
-        elif cells.dtype == pl.String:
-            cells = cells.cast(pl.Float64, strict=False)
-        cells = cells.drop_nulls()
-        return cells.is_sorted() or cells.is_sorted(descending=True)
-
-    # Giving out the columns.
+    def _unused(self) -> list[int]:
+        return [c for c in self._free if self._names[c] or self._kinds[c] != Kind.EMPTY]
 
     def _take(self, option: str, choice: Choice) -> list[int]:
         wanted = listed(choice)
@@ -346,20 +293,7 @@ class _Survey:
         every = self._labels(range(len(self._names)))
         raise ValueError(f"{option}: there is no column {name!r}, only {every}")
 
-    def _claim(self, columns: list[int], spare: int = 0) -> list[int]:
-        """Takes the columns, unless that would leave fewer than `spare` that hold numbers."""
-        if not spare or self._values or len(self._of(Kind.NUMBER)) >= len(columns) + spare:
-            taken = set(columns)
-            self._free = [column for column in self._free if column not in taken]
+    def _claim(self, columns: list[int]) -> list[int]:
+        taken = set(columns)
+        self._free = [column for column in self._free if column not in taken]
         return columns
-
-    def _unused(self) -> list[int]:
-        return [c for c in self._free if self._names[c] or self._kinds[c] != Kind.EMPTY]
-
-    def _labels(self, columns: Sequence[int]) -> str:
-        return few([self._source.label(column) for column in columns], 12)
-
-
-def few(items: Sequence[str], most: int) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more

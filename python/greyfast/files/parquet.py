@@ -31,6 +31,7 @@ class Parquet(Source):
     def _batch(self, columns: Sequence[int], start: int, size: int) -> Batch:
         chosen = self._scan.select(pl.nth(column).alias(str(column)) for column in columns)
         cells = chosen.slice(start, size).collect()
-        cells = cells.with_columns(pl.selectors.by_dtype(pl.Categorical, pl.Enum).cast(pl.String))
+        texts = pl.selectors.by_dtype(pl.Categorical, pl.Enum, pl.Binary)
+        cells = cells.with_columns(texts.cast(pl.String, strict=False))
         share = min(1, (start + size) / max(1, self._rows))
         return Batch(cells.with_row_index(ROW, start + 1), share)

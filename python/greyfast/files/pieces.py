@@ -76,8 +76,9 @@ class Pieces:
 def cut(piece: pl.DataFrame, most_series: int) -> Iterator[pl.DataFrame]:
     """Divides a piece whose result would be too large, as with a long horizon."""
     ids = pl.col(ID)
-    bounds = pl.len(), (ids != ids.shift()).sum() + 1, ids.approx_n_unique()  # the cheapest first
-    if any(piece.select(bound).item() <= most_series for bound in bounds):
+    changes = (ids != ids.shift()).sum() + 1
+    bounds = pl.len(), changes, ids.approx_n_unique()  # on the series, the cheapest first
+    if any(piece.lazy().select(bound).collect().item() <= most_series for bound in bounds):
         yield piece
         return
     piece = piece.sort(ID, maintain_order=True)

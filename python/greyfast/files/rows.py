@@ -147,7 +147,10 @@ class RowReader:
         columns = [str(column) for column in self._layout.times]
         if len(columns) == 1:
             return cells[columns[0]]
-        joined = pl.concat_str(columns, separator=" ", ignore_nulls=True).replace("", None)
+        parts = [pl.col(column).cast(pl.String) for column in columns]
+        if words.plain(self._source.names[self._layout.times[1]]) in words.QUARTER:
+            parts[1] = parts[1].str.replace(r"^\d$", "Q${0}")
+        joined = pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None)
         return cells.select(joined).to_series()
 
     def _read_times(self, cells: pl.Series) -> pl.Series:
@@ -173,7 +176,8 @@ class RowReader:
             return ValueError(f"{place} holds {_brief(text)!r}, but the other times are numbers")
         return ValueError(
             f"{place} holds {_brief(str(text))!r}, which is not a date like the others. Correct "
-            "it, or give the dates' spelling with --date-format, such as %d/%m/%Y"
+            "it, give the dates' spelling with --date-format, such as %d/%m/%Y, or pass "
+            "--time none if the rows are evenly spaced"
         )
 
     # Rows that are not readings.
@@ -183,6 +187,7 @@ class RowReader:
         layout, names = self._layout, self._source.names
         timeless, timed = cells.filter(times.is_null()), cells.filter(times.is_not_null())
         is_total = pl.any_horizontal(pl.exclude(ROW).str.contains(words.TOTAL).fill_null(False))
+        is_total &= ~pl.col(str(layout.times[0])).str.contains(r"\d").fill_null(False)
         is_header = pl.all_horizontal(pl.col(str(c)).eq_missing(names[c]) for c in layout.used)
         is_unread = pl.all_horizontal(
             pl.col(str(c)).is_null() for c in layout.times + layout.values

@@ -35,6 +35,10 @@ class Source(ABC):
         """The column, for a message."""
         return repr(self.names[column]) if self.names[column] else f"column {column + 1}"
 
+    def labels(self, columns: Sequence[int], most: int = 12) -> str:
+        more = f" and {len(columns) - most:,} more" if len(columns) > most else ""
+        return ", ".join(map(self.label, columns[:most])) + more
+
 
 def frame_of(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
     """Rows of text as `width` columns, of which the last rows may fill only some."""

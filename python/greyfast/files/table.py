@@ -13,7 +13,7 @@ import polars as pl
 
 from greyfast.files.dates import Dates
 from greyfast.files.days import ORDERS
-from greyfast.files.layout import few, find_layout
+from greyfast.files.layout import find_layout
 from greyfast.files.options import Options
 from greyfast.files.pieces import Pieces, cut
 from greyfast.files.rows import ID, JOINT, TIME, VALUE, RowReader
@@ -62,7 +62,7 @@ def open_table(path: str | os.PathLike[str], options: Options) -> Iterator["Tabl
         stack.callback(pieces.close)
         try:
             table = Table(_source_of(file, options), options, pieces)
-        except pl.exceptions.PolarsError as error:
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise ValueError(f"the file cannot be read: {str(error).splitlines()[0]}") from None
         yield table
 
@@ -99,22 +99,23 @@ class Table:
         )
         self.drivers = list(self._names.values())[3:]
 
+        self.rows = 0
         self._readings, self._ends, self._frequency = 0, list[Any](), ""
         self.time_type = self._read_all()
         self._since = None if options.since is None else self.times("--since", [options.since])
 
     def _read_all(self) -> pl.DataType:
         """Gives the narrowest type that holds the times: dates if all are at midnight."""
-        whole, count = True, 0
+        whole = True
         with progress("reading") as advance:
             for cells, share in self._source.batches(self._layout.used):
                 rows = self._reader.read(cells)
                 times = rows[TIME]
                 whole = whole and not self._keeps_type and _are_whole(times)
-                count += len(rows)
+                self.rows += len(rows)
                 self._pieces.add(rows)
                 advance(share)
-        if count == 0:
+        if self.rows == 0:
             raise ValueError("the file has no readings")
         if not self._timed:
             return pl.Int64()
@@ -183,6 +184,8 @@ class Table:
             VALUE: names[layout.values[0]] if len(layout.values) == 1 else "",
             **{str(c): names[c] or f"column {c + 1}" for c in layout.drivers},
         }
+        if layout.across and not layout.ids:
+            wanted[ID] = "row"
         chosen = {role: name or role for role, name in wanted.items()}
         return (
             chosen if len(set(chosen.values())) == len(chosen) else {role: role for role in chosen}
@@ -205,7 +208,7 @@ class Table:
         )
 
     def _labels(self, columns: Sequence[int]) -> str:
-        return few([self._source.label(column) for column in columns], 6)
+        return self._source.labels(columns, 6)
 
     def _describe_layout(self) -> str:
         layout, values = self._layout, self._labels(self._layout.values)

@@ -91,6 +91,8 @@ class Text(Source):
                     f"cell that holds {self._split_at!r}, as a number may, has to be in quotes; "
                     "or see --separator and --skip"
                 )
+            if self._split_at == " " and len(row) < width and not _is_prose(row):
+                raise ValueError(f"row {number:,} lacks a cell, and spaces do not tell which")
         return frame_of(rows, width)
 
     def _reader(self, file: io.TextIOBase) -> Iterator[Row]:
@@ -104,7 +106,7 @@ class Text(Source):
             raise ValueError(
                 f"row {done + len(rows) + 1:,} has a quote that does not close its cell ({error})"
             ) from None
-        return rows
+        return [list(filter(None, row)) for row in rows] if self._split_at == " " else rows
 
     @contextmanager
     def _open(self) -> Iterator[io.TextIOWrapper]:
@@ -128,7 +130,10 @@ def _encoding_of(path: Path) -> str:
     with path.open("rb") as file:
         encoding = chardet.detect(file.read(_SAMPLE), max_bytes=_SAMPLE)["encoding"]
     if encoding is None:
-        raise ValueError("the file is not CSV, TSV, Excel or Parquet; if it is packed, unpack it")
+        raise ValueError(
+            "the file is not CSV, TSV, Excel or Parquet. If it is packed, unpack it; if it is "
+            "text, name its --encoding"
+        )
     return "utf-8" if encoding == "ascii" else encoding
 
 
@@ -154,7 +159,9 @@ def _chosen_separator(given: str | None) -> str | None:
 
 def _find_separator(text: str) -> str:
     """The one that leaves the least text outside numbers and dates, and then the evenest rows."""
-    lines = [line[:2_000] for line in text.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
+    lines = [
+        line[:2_000].strip(" ") for line in text.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()
+    ]
 
     def faults(mark: str) -> tuple[int, int]:
         rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in lines]
@@ -162,4 +169,8 @@ def _find_separator(text: str) -> str:
         widths = Counter(map(len, rows))
         return len(re.sub(r"\W", "", prose)), len(rows) - max(widths.values(), default=0)
 
-    return min(",;\t|", key=faults)
+    best = min(",;\t|", key=faults)
+    if not any(best in line for line in lines):  # spaces count only where all rows agree
+        prose, uneven = faults(" ")
+        return " " if prose < faults(best)[0] and not uneven else best
+    return best

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from greyfast.data.timeline import Timeline
 from greyfast.files.rows import ID, TIME, VALUE
 from greyfast.frames.table import Columns, LongTable
 from greyfast.kernels.series import Spacing
@@ -89,11 +90,11 @@ def frequency_of(rows: pl.DataFrame) -> str:
     return words if count == clock.schedule.size else f"{words} ({count:,} of the series)"
 
 
-def _calendar(timeline: Any, schedule: int) -> str:
-    words: str = timeline.describe(schedule)
+def _calendar(timeline: Timeline, schedule: int) -> str:
+    words = timeline.describe(schedule)
     if words.startswith(("evenly", "on days")):
         return f"evenly spaced, {_span(timeline.step_duration[schedule], timeline.axis.unit)} apart"
-    return words
+    return words.replace(" 1 month(s)", " 1 month").replace("(s)", "s")
 
 
 def _span(step: float, unit: str | None) -> str:

@@ -11,7 +11,8 @@ _TIME = re.compile(
     r"|epoch|elapsed.*|datum|jahr|.*(日期|时间|天数)|年份?|月份?|日|季度|期数|期次"
 )
 _COUNTER = re.compile(r"|no|nr|n|row|index|id|unnamed 0|index level 0|序号|编号|期数|期次|次数")
-_CALENDAR = (("year", "年", "年份"), ("month", "月", "月份"), ("day", "日"))
+QUARTER = ("quarter", "qtr", "季度")
+_CALENDAR = (("year", "年", "年份"), ("month", "月", "月份", *QUARTER), ("day", "日"))
 
 TOTAL = r"(?i)^((grand |sub-?)?totals?|sum|summe|average|mean|[合总小]\s*计|平均值?)\s*[:\uff1a]?$"
 
@@ -30,12 +31,16 @@ def names_time(name: str) -> bool:
     return bool(_TIME.fullmatch(plain(name)))
 
 
+def names_date(name: str) -> bool:
+    return plain(name).endswith(("date", "datum", "日期"))
+
+
 def names_counter(name: str) -> bool:
     return bool(_COUNTER.fullmatch(plain(name)))
 
 
 def calendar_parts(names: list[str]) -> list[int]:
-    """The columns of the year, the month and the day, as far as the table has them."""
+    """The columns of the year, the month or quarter, and the day, as far as the table has them."""
     words, parts = list(map(plain, names)), list[int]()
     for spellings in _CALENDAR:
         found = [column for column, word in enumerate(words) if word in spellings]

@@ -1,0 +1,7 @@
+"""`python -m greyfast`."""
+
+import sys
+
+from greyfast.cli import main
+
+sys.exit(main())

@@ -1,0 +1,56 @@
+"""The `greyfast` command."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+import greyfast as gf
+from greyfast.cli import models
+from greyfast.cli.arguments import parser
+from greyfast.cli.messages import Exit, in_options, say
+from greyfast.extras import needs
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    arguments = parser().parse_args(argv)
+    if argv is None:  # so that drafts and temporary files are removed
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        if arguments.command == "info":
+            print(_info())
+        elif arguments.command == "models":
+            print(models.manual(arguments.name) if arguments.name else models.catalogue())
+        else:
+            with needs("cli"), gf.config(threads=arguments.threads):
+                from greyfast.cli.commands import run
+
+                return run(arguments)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.CLOSED_PIPE
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        say(f"greyfast: error: {cause}")
+        return Exit.ERROR
+    except (ValueError, TypeError, ImportError, MemoryError) as error:
+        say(f"greyfast: error: {in_options(str(error)) or 'out of memory'}")
+        return Exit.ERROR
+    return Exit.SUCCESS
+
+
+def _info() -> str:
+    from importlib.metadata import distributions  # slow to import
+
+    version = next((found.version for found in distributions(name="greyfast")), "not installed")
+    facts = {"greyfast": version, "python": sys.version.split()[0], **gf.info()}
+    shown = {
+        name: ", ".join(fact) if isinstance(fact, tuple) else fact for name, fact in facts.items()
+    }
+    return "\n".join(f"{name:<16}{fact or 'none'}" for name, fact in shown.items())

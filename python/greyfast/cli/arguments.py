@@ -1,0 +1,181 @@
+"""The commands' arguments and their help."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+_EXAMPLES = """\
+examples:
+  greyfast forecast points.xlsx --horizon 6 --level 80 -o forecast.xlsx
+  greyfast forecast points.csv --model "DGM11(accumulated=True)" --at 2027-06-30 2027-12-31
+  greyfast backtest points.csv --model AutoGrey GM11 Hyperbolic
+  greyfast report points.xlsx --since 2026-03-01 --threshold 30 -o report.html
+
+exit codes:
+  0  every series has a result
+  3  some series failed; they are listed, and the others are written
+  2  an error, or every series failed; no file is written or changed
+"""
+
+
+def parser() -> ArgumentParser:
+    style: dict[str, Any] = {"formatter_class": RawDescriptionHelpFormatter, "allow_abbrev": False}
+    top = ArgumentParser(
+        "greyfast",
+        description="Forecasts the series in a CSV, Excel or Parquet file.",
+        epilog=_EXAMPLES,
+        **style,
+    )
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add_command(name: str, summary: str, on_file: bool = True) -> ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=description, **style)
+        if on_file:
+            command.usage, command.epilog = f"greyfast {name} FILE [options]", _EXAMPLES
+            command.add_argument(
+                "file", metavar="FILE", help="CSV, TSV, Excel or Parquet; - for standard input"
+            )
+        return command
+
+    forecast = add_command("forecast", "forecast every series")
+    _add_models(forecast, "forecast")
+    _add_table_output(forecast)
+    _add_input(forecast)
+
+    backtest = add_command("backtest", "score models on held-out readings, beside Naive and Drift")
+    _add_models(backtest, "backtest")
+    _add_table_output(backtest).add_argument(
+        "--table",
+        choices=("overall", "series", "forecasts"),
+        default="overall",
+        help="a row for each model (the default), for each series and model, or for each forecast",
+    )
+    _add_input(backtest)
+
+    report = add_command("report", "write a page with each series' plot, risk and backtest")
+    _add_models(report, "report")
+    _add_page(report)
+    _add_input(report)
+
+    models = add_command("models", "list the models, or describe one", on_file=False)
+    models.add_argument("name", metavar="NAME", nargs="?")
+    add_command("info", "show the version, engine and threads in use", on_file=False)
+    return top
+
+
+def _add_models(command: ArgumentParser, name: str) -> None:
+    group = command.add_argument_group("forecasting")
+    add, several = group.add_argument, name != "report"
+    add(
+        "-m",
+        "--model",
+        action="extend",
+        nargs="+" if several else 1,
+        default=[],
+        help='such as GM11 or "GM11(window=8)"; see `greyfast models` (default: AutoGrey)',
+    )
+    when = group.add_mutually_exclusive_group().add_argument
+    when(
+        "-H", "--horizon", type=int, metavar="N", help="steps after each last reading (default: 6)"
+    )
+    if name == "backtest":
+        add("--windows", type=int, default=3, metavar="N", help="forecasts to test (default: 3)")
+        add("--step", type=int, default=1, metavar="N", help="readings between them (default: 1)")
+    else:
+        when("--at", action="extend", nargs="+", metavar="DATE", help="the times to forecast")
+    add(
+        "--level",
+        action="extend",
+        nargs="+" if name == "forecast" else 1,
+        metavar="PERCENT",
+        help="add intervals, such as 80 95" if name == "forecast" else "of the band (default: 80)",
+    )
+    add("--since", metavar="DATE", help="leave out earlier readings, as for a new load stage")
+    add("--freq", help="the step for irregular times, such as 7D or MS (default: their mean)")
+    add(
+        "--duplicates",
+        choices=("mean", "first", "last"),
+        help="what different readings at one time mean (default: that series fails)",
+    )
+    add("--fallback", metavar="MODEL", help="the model for series that fail or look wild")
+    if several:
+        add(
+            "--driver",
+            action="append",
+            default=[],
+            metavar="COL",
+            help="a column that drives the readings, as for GM1N; its future values go in further "
+            "rows, whose readings are blank",
+        )
+    add("--threads", type=int, metavar="N", help="for the models (default: every CPU)")
+
+
+def _add_table_output(command: ArgumentParser) -> Any:
+    group = command.add_argument_group("output")
+    group.add_argument(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="a .csv, .tsv, .parquet, .xlsx or .json file (default: CSV on standard output)",
+    )
+    group.add_argument(
+        "--format", choices=("csv", "tsv", "parquet", "xlsx", "json"), help="whatever OUT's name"
+    )
+    _add_status(group)
+    return group
+
+
+def _add_status(group: Any) -> None:
+    group.add_argument(
+        "--status", type=Path, metavar="OUT", help="also write every failed or suspect series here"
+    )
+    group.add_argument(
+        "--raw-ids",
+        action="store_true",
+        help="in CSV, put no ' before an id that a spreadsheet would run as a formula",
+    )
+
+
+def _add_page(command: ArgumentParser) -> None:
+    group = command.add_argument_group("the page")
+    add, limit = group.add_argument, partial(group.add_argument, type=float, metavar="VALUE")
+    add("-o", "--output", metavar="OUT", help="the HTML file (default: FILE's name, -report.html)")
+    limit("--threshold", help="find when each series crosses this, from the side that it starts on")
+    limit("--above", help="in place of --threshold: the highest value that is allowed")
+    limit("--below", help="in place of --threshold: the lowest value that is allowed")
+    add("--title", help="the page's heading (default: FILE's name)")
+    add("--unit", default="", help="of the readings, such as mm")
+    add("--summary", type=Path, metavar="OUT", help="also write the overview here, as a table")
+    _add_status(group)
+
+
+def _add_input(command: ArgumentParser) -> None:
+    add = command.add_argument_group(
+        "reading the file",
+        "These are needed only where the file is ambiguous. COL is a name, or a number from 1.",
+    ).add_argument
+    column = partial(add, action="append", default=[], metavar="COL")
+    column("--id", help="tells the series apart; give it twice for an id in two columns, or none")
+    column("--time", help="holds the dates or times; none for evenly spaced rows")
+    column("--value", help="holds the readings; give it again for more series")
+    add("--across", action="store_true", help="each row is a series")
+    add("--header", action=BooleanOptionalAction, help="whether the columns have names")
+    add("--skip", type=int, default=0, metavar="N", help="pass over the first N lines")
+    add("--sheet", metavar="NAME", help="the workbook's sheet, by name or number")
+    add("--separator", metavar="CHAR", help="between cells: a character, tab or space")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
+    add("--encoding", metavar="NAME", help="such as utf-8, gb18030 or cp1252")
+    add(
+        "--date-format",
+        metavar="FORMAT",
+        help="dmy, mdy or ymd; excel for serial numbers; or a format such as %%d/%%m/%%Y",
+    )
+    add(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a further mark of a missing reading, such as -9999",
+    )

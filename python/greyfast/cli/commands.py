@@ -1,0 +1,231 @@
+"""`forecast`, `backtest` and `report`."""
+
+import sys
+import warnings
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, cast
+
+import polars as pl
+
+import greyfast as gf
+from greyfast.cli import models
+from greyfast.cli.destinations import Destination, check_outputs
+from greyfast.cli.failures import Failures
+from greyfast.cli.messages import Exit, say
+from greyfast.data.horizon import read_h
+from greyfast.evaluation.scores import METRICS, rank
+from greyfast.files.options import Options
+from greyfast.files.table import STANDARD_INPUT, Table, open_table
+from greyfast.limits import check_size
+
+
+def run(arguments: Namespace) -> Exit:
+    command = {"forecast": _forecast, "backtest": _backtest, "report": _report}[arguments.command]
+    with warnings.catch_warnings(), gf.config(progress=sys.stderr.isatty()):
+        warnings.simplefilter("ignore", gf.ForecastWarning)  # the command lists them itself
+        try:
+            return command(_Job(arguments))
+        except pl.exceptions.PolarsError as error:  # such as a full disk
+            raise OSError(str(error).splitlines()[0]) from None
+
+
+class _Job:
+    """What the three commands share. It checks the arguments before the file is read."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self.arguments = arguments
+        self.models = [model for text in arguments.model for model in models.parse(text)]
+        self.models = self.models or [gf.AutoGrey()]
+        self.fallback = _one_model("--fallback", arguments.fallback)
+        self.at = _items(getattr(arguments, "at", None))
+        self.h = len(self.at) or read_h(arguments.horizon)
+        self.levels = [_level(text) for text in _items(arguments.level)]
+        drivers = len(getattr(arguments, "driver", ()))
+        self.failures = Failures(self.models, self.fallback is not None, drivers)
+        self._status = self.side_table(arguments.status)
+
+    def side_table(self, path: Path | None) -> Destination | None:
+        return Destination(path, None, self.arguments.raw_ids) if path else None
+
+    def destination(self) -> Destination:
+        arguments = self.arguments
+        path = None if arguments.output in (None, "-") else Path(arguments.output)
+        check_outputs(arguments.file, [path, arguments.status])
+        return Destination(path, arguments.format, arguments.raw_ids)
+
+    def open(self) -> AbstractContextManager[Table]:
+        given = vars(self.arguments)
+        options = {each.name: given[each.name] for each in fields(Options) if each.name in given}
+        if self.arguments.file == STANDARD_INPUT and sys.stdin.isatty():
+            raise ValueError("nothing is piped to standard input: name a file in place of -")
+        return open_table(self.arguments.file, Options(**options))
+
+    def keywords(self, table: Table) -> dict[str, Any]:
+        """Those that `forecast`, `compare` and `Report` all take."""
+        when = {"at": table.times("--at", self.at)} if self.at else {"h": self.h}
+        freq = self.arguments.freq
+        if freq is not None and table.time_type.is_numeric():
+            freq = _number("--freq", freq)
+        shared = {"freq": freq, "duplicates": self.arguments.duplicates, "fallback": self.fallback}
+        return {**when, **shared, **table.columns}
+
+    def one_level(self) -> float:
+        if len(self.levels) > 1:
+            raise ValueError(f"{self.arguments.command} takes one --level")
+        return self.levels[0] if self.levels else 80
+
+    def results(self, table: Table, results: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        """Concludes before the last result is written, so that total failure replaces no file."""
+        blank = None
+        for result in results:
+            if blank is not None:
+                yield blank
+            blank = result if self.failures.all_failed else None
+            if blank is None:
+                yield result
+        self.conclude(table)
+
+    def conclude(self, table: Table) -> None:
+        say(table.understood(self.failures.series))
+        for line in self.failures.lines():
+            say(line)
+        if self._status:
+            self._status.write([self.failures.table()])
+            self._status.conclude()
+        if self.failures.all_failed:
+            raise ValueError("every series failed")
+
+
+def _forecast(job: _Job) -> Exit:
+    destination = job.destination()
+    with job.open() as table:
+        keywords = {**job.keywords(table), "level": job.levels or None, "return_status": True}
+
+        def work(rows: pl.DataFrame) -> pl.DataFrame:
+            rows, future = _split_future(rows, table) if table.drivers else (rows, None)
+            result, status = gf.forecast(rows, job.models, X_df=future, **keywords)
+            job.failures.add(status, lambda: result)
+            return cast(pl.DataFrame, result)
+
+        cells = job.h * (3 + len(job.models) * (1 + 2 * len(job.levels)))
+        destination.write(job.results(table, map(work, table.pieces(cells))))
+    destination.conclude()
+    return job.failures.exit_code
+
+
+def _split_future(rows: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows after a series' last reading hold the future of its drivers."""
+    id_col, time_col, target_col = table.columns.values()
+    last_read = pl.col(time_col).filter(pl.col(target_col).is_not_nan()).max().over(id_col)
+    later = (pl.col(time_col) > last_read).fill_null(False)
+    return rows.filter(~later), rows.filter(later).drop(target_col)
+
+
+def _backtest(job: _Job) -> Exit:
+    arguments, destination, level = job.arguments, job.destination(), job.one_level()
+    plan = {"n_windows": arguments.windows, "step_size": arguments.step, "level": level}
+    with job.open() as table:
+        keywords = {**job.keywords(table), **plan, "X_cols": table.drivers}
+
+        def work(rows: pl.DataFrame) -> pl.DataFrame:
+            if table.drivers:
+                rows, _ = _split_future(rows, table)
+            comparison = gf.compare(rows, job.models, **keywords)
+            job.failures.add(comparison.status, lambda: comparison.forecasts)
+            if arguments.table == "overall":
+                return _weighed(comparison.overall, comparison.per_series)
+            result: pl.DataFrame = getattr(
+                comparison, arguments.table.replace("series", "per_series")
+            )
+            return result
+
+        cells = job.h * max(1, arguments.windows) * (4 + 6 * (len(job.models) + 2))
+        results = job.results(table, map(work, table.pieces(cells)))
+        destination.write([_overall(results, level)] if arguments.table == "overall" else results)
+    destination.conclude()
+    return job.failures.exit_code
+
+
+def _weighed(overall: pl.DataFrame, per_series: pl.DataFrame) -> pl.DataFrame:
+    """Each mean is over the series that Naive has that score for."""
+    counts = per_series.filter(model="Naive").select(pl.col(METRICS).is_not_nan().sum())
+    return overall.join(counts, how="cross", suffix=" count")
+
+
+def _overall(pieces: Iterable[pl.DataFrame], level: float) -> pl.DataFrame:
+    weights = {metric: pl.col(f"{metric} count") for metric in METRICS}
+    means = [(pl.col(m).fill_nan(0) * (count / count.sum())).sum() for m, count in weights.items()]
+    scores = pl.concat(pieces).group_by("model", maintain_order=True).agg(*means, pl.sum("failed"))
+    ranks = rank({metric: scores[metric].to_numpy() for metric in METRICS}, "mase", level)
+    return scores.insert_column(1, pl.Series("rank", ranks)).sort("rank", maintain_order=True)
+
+
+def _report(job: _Job) -> Exit:
+    from greyfast.report.api import MAX_POINTS, Report
+
+    arguments = job.arguments
+    name = "readings" if arguments.file == STANDARD_INPUT else Path(arguments.file).stem
+    path = None if arguments.output == "-" else Path(arguments.output or f"{name}-report.html")
+    check_outputs(arguments.file, [path, arguments.status, arguments.summary])
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"the report is a web page, so {path} should end with .html")
+    if len(job.models) > 1:
+        raise ValueError("a report takes one model; `greyfast backtest` compares several")
+    threshold, sides = arguments.threshold, (arguments.below, arguments.above)
+    if sides != (None, None):
+        if threshold is not None:
+            raise ValueError("pass either --threshold, or --above and --below")
+        threshold = sides
+    page = {"title": arguments.title or name, "unit": arguments.unit, "level": job.one_level()}
+    summary = job.side_table(arguments.summary)
+
+    with job.open() as table:
+        check_size("the readings in a report", table.rows, MAX_POINTS)
+        report = Report(
+            table.whole(), job.models[0], threshold=threshold, **page, **job.keywords(table)
+        )
+        job.failures.add(report.status, lambda: report.forecast)
+        job.conclude(table)
+    if summary:
+        summary.write([report.table])
+        summary.conclude()
+    if "risk" in report.table.columns[1:]:
+        risks = report.table["risk"].rle().struct.unnest().rows()
+        say(f"Risk of crossing the limit: {', '.join(f'{n:,} {risk}' for n, risk in risks)}")
+    if path:
+        report.save(path)
+        say(f"Wrote {path}")
+    else:
+        sys.stdout.buffer.write(report.html().encode())
+    return job.failures.exit_code
+
+
+def _one_model(option: str, text: str | None) -> gf.Forecaster | None:
+    chosen = [] if text is None else models.parse(text)
+    if len(chosen) > 1:
+        raise ValueError(f"{option} takes one model")
+    return chosen[0] if chosen else None
+
+
+def _items(given: list[str] | None) -> list[str]:
+    """Lists may be written with spaces or with commas."""
+    return [item.strip() for text in given or () for item in text.split(",") if item.strip()]
+
+
+def _number(option: str, text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        raise ValueError(f"{option} takes a number here, not {text!r}") from None
+    return int(number) if number.is_integer() else number
+
+
+def _level(text: str) -> float:
+    level = _number("--level", text.removesuffix("%"))
+    if not 1 <= level < 100:
+        raise ValueError(f"--level is a percentage, such as 80 or 95, not {text!r}")
+    return level

@@ -1,0 +1,113 @@
+"""What each column is like, going by the first rows of a table."""
+
+from functools import cached_property
+
+import polars as pl
+
+from greyfast.files.cells import Kind, kind_of, usual_kind
+from greyfast.files.dates import Dates
+from greyfast.files.days import are_dates_in_digits
+from greyfast.files.options import Options, listed
+from greyfast.files.source import ROW, Source
+
+_GLANCE = 40  # cells that tell a column's kind
+
+
+class Survey:
+    """Columns are given by their place."""
+
+    def __init__(self, source: Source, options: Options) -> None:
+        self._options = options
+        self._cells, share = source.sample()
+        if self._cells.is_empty():
+            raise ValueError("the file has no rows of data")
+        self.is_whole = share == 1
+        self.kinds = [self._kind(column) for column in range(len(source.names))]
+
+    def column(self, column: int) -> pl.Series:
+        return self._cells[str(column)]
+
+    def _glance(self, column: int) -> list[str]:
+        cells = self.column(column).drop_nulls()
+        return cells.gather_every(len(cells) // _GLANCE + 1).cast(pl.String).to_list()
+
+    def _kind(self, column: int) -> Kind:
+        dtype = self.column(column).dtype
+        if dtype == pl.String:
+            markers = listed(self._options.missing)
+            return usual_kind(kind_of(cell) for cell in self._glance(column) if cell not in markers)
+        if dtype.is_numeric():
+            return Kind.NUMBER
+        if dtype.is_temporal():
+            return Kind.CLOCK if dtype == pl.Time else Kind.DATE
+        return Kind.TEXT
+
+    @cached_property
+    def _readings(self) -> pl.DataFrame:
+        """The distinct rows, without notes, which have no number."""
+        numeric = [str(column) for column, kind in enumerate(self.kinds) if kind == Kind.NUMBER]
+        flat = [name for name, dtype in self._cells.schema.items() if not dtype.is_nested()]
+        rows = self._cells.select(flat).drop(ROW).unique(maintain_order=True)
+        return rows.filter(pl.any_horizontal(pl.col(numeric).is_not_null())) if numeric else rows
+
+    def is_blank(self, column: int) -> bool:
+        return self.column(column).null_count() == len(self._cells)
+
+    def is_filled(self, column: int) -> bool:
+        if str(column) not in self._readings:
+            return False
+        return self._readings[str(column)].null_count() <= max(1, len(self._readings) // 20)
+
+    def is_constant(self, column: int) -> bool:
+        return self._readings[str(column)].n_unique() == 1
+
+    def repeats(self, column: int) -> bool:
+        cells = self.column(column).drop_nulls()
+        return 3 * cells.n_unique() <= 2 * len(cells) or len(self._cells) == 1
+
+    def is_grouped(self, column: int) -> bool:
+        cells = self.column(column).drop_nulls()
+        return cells.n_unique() == len(cells.rle())
+
+    def group_alike(self, columns: list[int]) -> bool:
+        groups = self._cells.select(map(str, columns))
+        return all(column.n_unique() == groups.n_unique() for column in groups)
+
+    def names_each_row(self, column: int, beside: int) -> bool:
+        return self.column(column).filter(self.column(beside).is_not_null()).is_unique().all()
+
+    def holds_dates_in_digits(self, column: int) -> bool:
+        cells = [cell for cell in self._glance(column) if kind_of(cell) == Kind.NUMBER]
+        return bool(cells) and are_dates_in_digits(cells)
+
+    def _numbers(self, column: int) -> pl.Series:
+        return self.column(column).cast(pl.Float64, strict=False).drop_nulls()
+
+    def holds_integers(self, column: int) -> bool:
+        return bool((self._numbers(column) % 1 == 0).all())
+
+    def may_be_month_dot_day(self, column: int) -> bool:
+        return not self.holds_integers(column) and self._numbers(column).is_between(1, 32).all()
+
+    def counts_up(self, column: int, again: bool = False) -> bool:
+        """By ones; and if `again`, perhaps starting over, as it does for each id."""
+        numbers = self._numbers(column)
+        if len(numbers) < 2 or 2 * len(numbers) <= len(self._cells):
+            return False
+        rises = numbers.diff() == 1
+        return rises.any() and (rises | (numbers == numbers[0]) if again else rises).all()
+
+    def clashes(self, times: list[int], within: int | None = None) -> float:
+        """The share of the rows whose time an earlier row has."""
+        names = list(map(str, times))
+        keys = self._readings.drop_nulls(names).select(names + [str(within)] * (within is not None))
+        return 1 - keys.n_unique() / len(keys) if len(keys) else 0
+
+    def is_in_order(self, time: int) -> bool:
+        cells = self._readings[str(time)]
+        if cells.dtype == pl.String and self.kinds[time] == Kind.DATE:
+            cells = Dates(lambda: iter([self.column(time)]), self._options.date_format).read(cells)
+        elif cells.dtype == pl.String:
+            cells = cells.cast(pl.Float64, strict=False)
+        cells = cells.drop_nulls()
+        return cells.is_sorted() or cells.is_sorted(descending=True)
