@@ -132,6 +132,15 @@ def test_finding_a_way_through_2500_series(show):
     playwright.expect(card(page, "lost")).to_be_in_viewport()
 
 
+def test_a_long_series_is_thinned_but_keeps_its_peak(show):
+    y = np.sin(np.arange(30_000.0))
+    y[12_345] = 7
+    page = show(Report(table({"a": y}, time=int), gf.Naive(), threshold=(None, 5)))
+    line = page.locator("figure > svg path.readings")
+    assert line.get_attribute("d").count("L") <= 2002
+    assert line.bounding_box()["y"] < page.locator("figure > svg path.limit").bounding_box()["y"]
+
+
 def test_printing_lists_every_series(show):
     page = show(Report(table({f"P{i}": K * i for i in range(230)}), gf.Drift()))
     page.evaluate("dispatchEvent(new Event('beforeprint'))")

@@ -51,6 +51,8 @@ def _unpack_table(record: Record) -> LongTable:
     table.driver_names = unpack_objects(record.value("driver_columns", list))
     record.require(len(set(table.columns)) == 3, "columns")
     record.require(len(table.driver_names) == readings.driver_count, "driver_columns")
+    as_text = all(isinstance(name, str) for name in (*table.columns, *table.driver_names))
+    record.require(as_text or record["library"] == "pandas", "columns", "are not text")
 
     table.ids = _unpack_column(record, "ids", table.columns.id_col)
     record.require(len(table.ids) == readings.rows, "ids")

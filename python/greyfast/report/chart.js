@@ -5,7 +5,9 @@ function extent(...arrays) {
     high = -Infinity;
   for (const values of arrays) {
     for (const value of values) {
-      if (known(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
+      if (!known(value)) continue;
+      low = Math.min(low, value);
+      high = Math.max(high, value);
     }
   }
   return [low, high];
@@ -22,8 +24,20 @@ const scale =
   (value) =>
     from + ((value - low) / (high - low)) * (to - from);
 
-const pairs = (times, values) =>
-  Array.from(times, (time, k) => [time, values[k]]).filter((point) => point.every(known));
+const MOST_RUNS = 1000;
+
+// A series' finite points. A long one keeps its ends, and the extremes of each run of points.
+function pairs(times, values) {
+  const run = Math.ceil(values.length / MOST_RUNS),
+    kept = new Set([0]);
+  for (let first = 0; first < values.length; first += run) {
+    const part = values.subarray(first, first + run);
+    const places = extent(part).map((value) => first + Math.max(0, part.indexOf(value)));
+    kept.add(Math.min(...places)).add(Math.max(...places));
+  }
+  kept.add(values.length - 1);
+  return Array.from(kept, (k) => [times[k], values[k]]).filter((point) => point.every(known));
+}
 
 function pen(x, y) {
   const place = ([time, value]) => `${x(time).toFixed(1)} ${y(value).toFixed(1)}`;

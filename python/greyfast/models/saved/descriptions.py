@@ -47,6 +47,8 @@ def pack_model(model: Any) -> Tree:
         raise TypeError(
             f"cannot save {name}, which is not one of greyfast's models: pickle the fit"
         )
+    if not isinstance(getattr(model, "alias", None), str | None):
+        raise TypeError(f"cannot save {name}, whose alias is not text")
     # Defaults are saved too, so that a later change of them cannot change a saved model.
     options = {option.name: _pack_option(getattr(model, option.name)) for option in fields(model)}
     return {"name": name, "options": options}
@@ -73,15 +75,16 @@ def unpack_model(record: Record, root: type) -> Any:
     kind = known_models()[name]
     record.require(issubclass(kind, root), "name")
     record.require(set(given.tree) == {option.name for option in fields(kind)}, "options")
+    given.require(isinstance(given.tree.get("alias"), str | None), "alias", "is not text")
     return kind(**{option: _unpack_option(given, option) for option in given.tree})
 
 
 def _unpack_option(options: Record, name: str) -> Any:
     value = options[name]
-    if isinstance(value, dict) and name != "alias":
+    if isinstance(value, dict):
         return unpack_model(options.part(name), object)
     if isinstance(value, list):
-        options.require(set(map(type, value)) <= {int, float} and name != "alias", name)
+        options.require(set(map(type, value)) <= {int, float}, name)
         return tuple(value)
     options.require(isinstance(value, str | int | float | None), name)
     return value
