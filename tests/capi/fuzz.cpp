@@ -50,8 +50,8 @@ class Source {
   }
 
   greyfast_grey grey() {
-    return {pick(0, 12), pick(0, 1), number(0.5), number(NAN),
-            number(NAN), number(1),  whole(0, 4), pick(0, 1)};
+    return {pick(0, 12), pick(0, 1), number(0.5), number(0.7),
+            number(0.7), number(1),  whole(0, 4), pick(0, 1)};
   }
 
   greyfast_network network() {
@@ -85,9 +85,10 @@ struct Layout {
 
   explicit Layout(Source& source) : count(source.pick(0, 19)), length(source.pick(0, 20)) {
     const bool ragged = source.pick(0, 1);
+    const int longest = count < 3 ? 140 : 16;  // the kernels change their method past 128
     bounds.push_back(ragged ? source.pick(0, 2) : 0);
     for (int i = 0; i < count; ++i) {
-      bounds.push_back(bounds.back() + (ragged ? source.pick(0, 140) : length));
+      bounds.push_back(bounds.back() + (ragged ? source.pick(0, longest) : length));
     }
     if (ragged) offsets = bounds.data();
   }

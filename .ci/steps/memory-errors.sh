@@ -1,0 +1,7 @@
+# The tests, under AddressSanitizer and UndefinedBehaviorSanitizer. Left out are those of numba and
+# of the browser, and those that cap or measure memory, of which the sanitizer takes a great deal.
+export ASAN_OPTIONS=detect_leaks=0  # Python never frees everything; the fuzzer looks for leaks
+export UBSAN_OPTIONS=print_stacktrace=1
+test_checked asan address,undefined,float-cast-overflow \
+  tests/test_*.py tests/capi/test_c_{boundary,forecasts,networks}.py \
+  -k "not (numba or memory or test_report_page)"

@@ -1,0 +1,3 @@
+# Strict mypy, with every library that the package can import.
+install_extras lint progress cli report plot sklearn statsforecast sktime dask spark
+"$bin/mypy"
