@@ -1,0 +1,91 @@
+"""Any forecaster as a model of statsforecast."""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import Any, Self
+
+import numpy as np
+
+from greyfast.extras import needs
+from greyfast.models.fit import Fit
+from greyfast.models.forecaster import Forecaster, check_forecaster
+from greyfast.models.solution import DriverUse
+from greyfast.panel import Floats
+
+with needs("statsforecast"):
+    from statsforecast.models import _TS  # the base of its models, with its conformal intervals
+
+__all__ = ["adapt"]
+
+Levels = Sequence[float] | None
+Columns = dict[str, Floats]
+
+
+def adapt(model: Forecaster) -> "Adapter":
+    """`model` in the form that `StatsForecast` takes, among its `models` or as its fallback."""
+    check_forecaster("model", model)
+    return Adapter(model)
+
+
+class Adapter(_TS):
+    """It is given one series at a time, and a failure raises so that `fallback_model` steps in."""
+
+    def __init__(self, model: Forecaster) -> None:
+        self.model, self.alias = model, model.name
+        self.uses_exog = model._driver_use != DriverUse.NONE
+        self.prediction_intervals: Any = None
+
+    def fit(self, y: Floats, X: Floats | None = None) -> Self:
+        """Keeps greyfast's own fit as `model_`."""
+        self.model_: Fit = self.model.fit(y, X=self._drivers(X))
+        self._store_cs(y, X)
+        return self
+
+    def predict(self, h: int, X: Floats | None = None, level: Levels = None) -> Columns:
+        X = self._drivers(X)
+        columns: Columns = {"mean": self.model_.predict(h, X_future=X)}
+        if not level:
+            return columns
+        level = sorted(level)
+        if self.prediction_intervals is not None:
+            return dict(self._add_predict_conformal_intervals(columns, level))
+        return columns | _bounds("", level, *self.model_.interval(h, level=level, X_future=X))
+
+    def predict_in_sample(self, level: Levels = None) -> Columns:
+        """The bounds are normal ones from the size of the residuals, as in statsforecast."""
+        fitted, residuals = np.asarray(self.model_.fitted), np.asarray(self.model_.residuals)
+        if not level:
+            return {"fitted": fitted}
+        level, known = sorted(level), residuals[~np.isnan(residuals)]
+        spread = np.sqrt(np.mean(known**2)) if known.size else np.nan
+        reach = spread * np.array([[NormalDist().inv_cdf(0.5 + each / 200)] for each in level])
+        return {"fitted": fitted} | _bounds("fitted-", level, fitted - reach, fitted + reach)
+
+    def forecast(
+        self,
+        y: Floats,
+        h: int,
+        X: Floats | None = None,
+        X_future: Floats | None = None,
+        level: Levels = None,
+        fitted: bool = False,
+    ) -> Columns:
+        if not (level or fitted):
+            X, X_future = self._drivers(X), self._drivers(X_future)
+            return {"mean": self.model.forecast(y, h, X=X, X_future=X_future)}
+        own: Adapter = self.new().fit(y, X)
+        return own.predict(h, X_future, level) | (own.predict_in_sample(level) if fitted else {})
+
+    # A grey model's parameters belong to its own readings, so it is fitted again to new ones.
+    forward = forecast
+
+    def _drivers(self, X: Floats | None) -> Floats | None:
+        """statsforecast offers a table's other columns to every model."""
+        return X if self.uses_exog else None
+
+
+def _bounds(prefix: str, level: Sequence[float], lo: Floats, hi: Floats) -> Columns:
+    """From the lowest to the highest, since statsforecast takes them by position."""
+    lows = {f"{prefix}lo-{each}": lo[i] for i, each in enumerate(level)}
+    highs = {f"{prefix}hi-{each}": hi[i] for i, each in enumerate(level)}
+    return dict(reversed(lows.items())) | highs
