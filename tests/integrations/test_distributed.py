@@ -20,6 +20,7 @@ import polars as pl
 import psutil
 import pyarrow as pa
 import pytest
+import test_examples
 from clusters import LOOPBACK, dask_client, spark_session
 from samples import growing
 
@@ -156,6 +157,30 @@ def test_failed_series_keep_their_rows_and_are_found_by_status(backend):
     assert set(rescued["unique_id"][rescued["GM11"].isna()]) == {"site-2"}
 
 
+def test_the_default_model_with_levels(backend):
+    months = pd.date_range("2020-01-01", periods=40, freq="MS")
+    table = pd.concat([long_table(), long_table(times=months, ids=list("abcdefg"))])
+    result = check(backend, backend.spread(table), level=[80, 95])
+    assert result.shape == (37 * 6, 7)
+    assert result.notna().all(axis=None)
+
+
+@pytest.mark.parametrize("options", [{}, {"freq": "MS", "level": 80, "step_size": 2}], ids=str)
+def test_cross_validation(backend, options):
+    table = pd.concat([long_table(), long_table(times=MONTHS[:2], ids=["young"])])
+    options = {"models": [gf.GM11(), gf.AutoGrey()], "h": 2, "return_status": True, **options}
+    status = check(backend, backend.spread(table), gf.cross_validate, **options)
+    assert set(status["unique_id"][status["GM11"] != "ok"]) == {"young"}
+
+
+def test_cross_validation_finds_the_drivers(backend):
+    df = backend.spread(with_drivers()[0])
+    result = check(backend, df, gf.cross_validate, models=gf.GMC1N(), h=2, n_windows=2)
+    assert len(result) == 30 * 2 * 2
+    with pytest.raises(ValueError, match="n_windows"):
+        gf.cross_validate(df, n_windows=0)
+
+
 def test_any_column_names_and_times_to_forecast(backend):
     names = {"id_col": "测点 `a`", "time_col": "t.day", "target_col": "order"}
     df = backend.spread(long_table(times=[0, 9, 21, 30, 44]).set_axis(names.values(), axis=1))
@@ -223,12 +248,13 @@ def test_duplicates_are_settled_in_the_order_of_the_rows(backend, duplicates):
     assert result["Drift"].isna().all() == (duplicates is None)
 
 
-def test_a_freq_that_a_few_series_contradict_fails_only_those(backend):
-    """Two of the three series are alone or nearly so in a partition, where they are not few."""
-    ends = long_table(times=MONTHS + pd.offsets.MonthEnd(), ids=["x", "y"])
-    df = backend.spread(pd.concat([long_table(3), ends]), 9)
+def test_a_freq_that_some_series_contradict_fails_only_those(backend):
+    """They are just under half of the table, and so over half of some partitions."""
+    odd = [f"odd-{i}" for i in range(29)]
+    ends = long_table(times=MONTHS + pd.offsets.MonthEnd(), ids=odd)
+    df = backend.spread(pd.concat([long_table(30), ends]), 9)
     status = check(backend, df, models=gf.GM11(), freq="MS", return_status=True)
-    assert set(status["unique_id"][status["GM11"] == "wrong_freq"]) == {"x", "y"}
+    assert set(status["unique_id"][status["GM11"] == "wrong_freq"]) == set(odd)
 
 
 def test_a_freq_that_half_of_all_series_contradict_is_an_error(backend):
@@ -331,9 +357,11 @@ def test_dask_computes_forecasts_and_statuses_in_one_pass(client, tmp_path):
     assert batches(tmp_path)[2].sum() == 30
 
 
-def test_dask_categories_that_only_the_partitions_know(client):
-    past, future = with_drivers(5)
-    df = Dask().spread(past, 9).astype({"unique_id": "category"})
+@pytest.mark.parametrize("backend", ["dask", "dask threads"], indirect=True)
+@pytest.mark.parametrize("kind", [int, str])
+def test_dask_categories_that_only_the_partitions_know(backend, kind):
+    past, future = (table.astype({"unique_id": kind}) for table in with_drivers(5))
+    df = backend.spread(past, 9).astype({"unique_id": "category"})
     result = gf.forecast(df, gf.GMC1N(), h=3, X_df=future).compute()
     assert result["unique_id"].dtype == "category"
     assert_same_rows(result, gf.forecast(past, gf.GMC1N(), h=3, X_df=future))
@@ -394,8 +422,13 @@ def test_the_clusters_listen_on_loopback_only(client, spark):
     assert {address.removeprefix("::ffff:") for address in addresses} == {LOOPBACK}
 
 
+def test_the_code_in_the_docs(client, spark, monkeypatch):
+    monkeypatch.setattr("builtins.spark", spark, raising=False)
+    test_examples.test_the_code_in_a_page(test_examples.ROOT / "docs" / "distributed.md")
+
+
 def test_the_functions_still_look_like_themselves():
-    assert inspect.signature(gf.forecast) == inspect.signature(gf.frames.forecast)
+    assert inspect.signature(gf.cross_validate) == inspect.signature(gf.frames.cross_validate)
     assert gf.forecast.__doc__ == gf.frames.forecast.__doc__
     assert pickle.loads(pickle.dumps(gf.forecast)) is gf.forecast
     with pytest.warns(gf.ForecastWarning) as caught:

@@ -99,15 +99,17 @@ def _after(rows: Any, verdict: Any) -> Any:
 
 
 class _Blanks:
-    """The results of no series."""
+    """The results of no series, wrapped so that Dask does not take them for partitions."""
 
     def __init__(self, tables: list[Any]) -> None:
         self.tables = tables
 
 
 def _run(rows: Any, job: Job, blanks: _Blanks, X_df: Any = None) -> Any:
+    if blanks.tables[0][job.id_col].dtype == "category":  # a shuffle on disk can decode these
+        rows = rows.astype({job.id_col: "category"})
     if len(rows) == 0:
-        return [table.assign(**{job.id_col: rows[job.id_col].array}) for table in blanks.tables]
+        return [table.astype({job.id_col: rows[job.id_col].dtype}) for table in blanks.tables]
     tables, part = job.run(_in_order(rows), X_df)
     if part.warnings:
         warn("\n".join(part.warnings), ForecastWarning)  # on a cluster, this reaches the client

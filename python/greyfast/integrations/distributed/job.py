@@ -49,9 +49,9 @@ class Job:
     def columns(self, offered: Sequence[Any], future: Sequence[Any] = ()) -> list[Any]:
         """The columns of `df` that are worth shuffling, given those of `X_df`."""
         models, drivers = self.options["models"], self.options["X_cols"] or future
-        models = [*(models if isinstance(models, list | tuple) else [models])]
-        models.append(self.options["fallback"])
-        if not drivers and any(getattr(model, "_driver_use", None) for model in models):
+        models = models if isinstance(models, list | tuple) else [models]
+        uses = [getattr(model, "_driver_use", 0) for model in [*models, self.options["fallback"]]]
+        if not drivers and DriverUse.REQUIRED in uses:
             return list(offered)
         wanted = {self.id_col, self.time_col, self.options["target_col"]}
         wanted.update([drivers] if isinstance(drivers, str) else drivers)
@@ -62,8 +62,9 @@ class Job:
         """The call's one or two tables, and what it has to say of these series."""
         frame = nw.from_native(df, eager_only=True)
         # The schema is fixed beforehand, so small integers cannot wait to be outgrown.
-        if self.time_col in frame.columns and frame[self.time_col].dtype.is_integer():
-            frame = frame.with_columns(frame[self.time_col].cast(nw.Int64))
+        times = frame.get_column(self.time_col) if self.time_col in frame.columns else None
+        if times is not None and times.dtype.is_integer():
+            frame = frame.with_columns(times.cast(nw.Int64))
         options = self.options if X_df is None else {**self.options, "X_df": X_df}
         token = current_part.set(part := Part())
         try:
