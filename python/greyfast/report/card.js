@@ -27,11 +27,16 @@ const spreads = spanOf(report.readings.values).map(
 );
 const usualSpread = median(spreads);
 
+// Readings that were taken more finely than three digits of their spread get a fourth.
+const isRound = (value) =>
+  !known(value) || Number(value.toFixed(Math.min(placesFor(usualSpread), 100))) === value;
+const extraPlace = series.last.every(isRound) ? 0 : 1;
+
 // One number of decimals serves a whole column, but for a series that is far smaller than most.
 function spellValue(i) {
-  const usual = placesFor(usualSpread),
-    own = spreads[i] > 0 ? placesFor(spreads[i]) : usual;
-  return (value) => fixed(value, own > usual + 1 ? own : usual);
+  const usual = placesFor(usualSpread) + extraPlace;
+  const own = spreads[i] > 0 ? placesFor(spreads[i]) : usual;
+  return (value) => fixed(value, own > usual + 1 - extraPlace ? own : usual);
 }
 
 // Rates come per day, which for monthly readings would be all zeros.

@@ -169,36 +169,30 @@ function drawPager(pager, total) {
 }
 
 function headline() {
+  const total = everySeries.length;
   const having = (state) => everySeries.filter((i) => stateOf(i) === state);
-  const all = count(everySeries.length),
-    lost = everySeries.filter((i) => !known(series.forecast[i])).length;
-  const missing = lost > 0 && ` ${count(lost)} could not be forecast.`;
+  const are = (n) => (n === 1 ? "is" : "are");
+  const lost = series.forecast.filter((value) => !known(value)).length;
+  const missing = lost > 0 && ` ${count(lost)} of the series could not be forecast.`;
   if (!limited) {
-    const fastest = known(rates[0]) && [
-      " The fastest moving is ",
-      link(0),
-      `, at ${spellRate(0)(rates[0])} ${rateUnit}.`,
-    ];
-    return [
-      `${count(everySeries.length - lost)} of ${all} series ${everySeries.length - lost === 1 ? "was" : "were"} forecast.`,
-      fastest,
-    ];
+    const rate = `, at ${spellRate(0)(rates[0])} ${rateUnit}.`;
+    return [known(rates[0]) && ["The fastest moving series is ", link(0), rate], missing];
   }
-  const crossed = having("crossed").length,
-    expected = having("expected");
-  const are = (n) => (n > 1 ? "are" : "is"),
-    some = (n, none) => (n ? count(n) : none);
-  return [
-    html("b", {}, `${some(crossed, "None")} of ${all} series ${are(crossed)} past the limit`),
-    `, and ${some(expected.length, crossed ? "no" : "none")} ${crossed ? (expected.length ? "more " : "other ") : ""}`,
-    `${are(expected.length)} forecast to reach it within the horizon.`,
-    expected.length > 0 && [
-      " The next is ",
-      link(expected[0]),
-      `, on ${when(series.crossing[expected[0]])}.`,
-    ],
-    missing,
-  ];
+
+  const crossed = having("crossed").length;
+  const expected = having("expected");
+  const share = total === 1 ? "The" : crossed ? `${count(crossed)} of ${count(total)}` : "No";
+  const now = `${share} series ${are(crossed || 1)} ${total === 1 && !crossed ? "within" : "past"} the limit.`;
+  const soon = expected.length
+    ? [
+        ` ${count(expected.length)} ${crossed ? "more " : ""}${are(expected.length)} forecast to reach it`,
+        ` within the horizon${expected.length > 1 ? ", the first being" : ":"} `,
+        link(expected[0]),
+        `, on ${when(series.crossing[expected[0]])}.`,
+      ]
+    : crossed + lost < total &&
+      ` No ${crossed ? "other " : ""}forecast reaches it within the horizon.`;
+  return [html("b", {}, now), soon, missing];
 }
 
 function drawFailures() {
