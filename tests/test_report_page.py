@@ -62,7 +62,7 @@ def test_the_page_shows_the_tables_figures(show):
     report = Report(table(SITE), gf.Drift(), threshold=30, unit="mm")
     page = show(report)
     assert names(page) == report.table["unique_id"].tolist()
-    assert page.inner_text("#headline").startswith("2 of 9 series are past the limit, and 2 more")
+    assert page.inner_text("#headline").startswith("2 of 9 series are past the limit. 2 more")
     assert "30 mm or above" in page.inner_text("#facts")
     assert page.locator("#rows tbody tr").nth(3).locator("td").all_text_contents() == [
         *("expected", "Forecast to cross", "2025-05-31", "", "2025-04-21"),

@@ -123,6 +123,8 @@ def filled(value):
         ("gm11", "fits.0.model.name", "os.system", "has no model 'os.system'"),
         ("gm11", "fits.0.model.name", "GM21", "options does not fit"),
         ("gm11", "fits.0.model.options.alpha", 7, "alpha must be"),
+        ("gm11", "fits.0.model.options.alias", 7, "alias is not text"),
+        ("polars", "columns.0", 7, "columns are not text"),
         ("naive", "fits", lambda fits: fits * 2, "fits does not fit"),
         ("gm1n", "readings.drivers", None, "needs drivers"),
         ("hybrid", "fits.0.model.options.correction.options.lags", 3, "scaling does not fit"),
@@ -152,6 +154,18 @@ def test_a_crafted_entry_is_refused_by_name(path, case, entry, value, complaint)
     holder[last] = value(holder[last]) if callable(value) else value
     archive.write(path, tree)
     with pytest.raises(ValueError, match=re.escape(complaint)):
+        gf.load(path)
+
+
+def test_a_series_too_long_for_a_quadratic_model(path):
+    tree = fuzz.read_tree(CURRENT / "fgm11.npz")
+    tree["readings"] |= {
+        "values": np.ones(50_000),
+        "lengths": np.array([50_000]),
+        "longest": 50_000,
+    }
+    archive.write(path, tree)
+    with pytest.raises(ValueError, match="the length for FGM11"):
         gf.load(path)
 
 
