@@ -1,10 +1,12 @@
 """Gathers rows into pieces of whole series, on disk if they are too many for memory."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import polars as pl
 
 from greyfast.files.rows import ID
@@ -16,10 +18,11 @@ _MARKS = 400  # ids sampled for each piece's worth of rows
 
 
 class Pieces:
-    """An external sort by id, which keeps the order of each series' rows.
+    """A partition by ranges of ids, which keeps the order of each series' rows.
 
-    Each batch is sorted and written as a run. Ids sampled from the runs cut the whole into ranges
-    of equal size, and Parquet's statistics let a range skip the rest of each run.
+    Each run of rows is bucketed by a sample of its ids, which is far quicker than sorting text,
+    and written out. All the samples then cut the ids into ranges of equal size, and Parquet's
+    statistics let a range skip most of each run.
     """
 
     def __init__(self) -> None:
@@ -35,7 +38,7 @@ class Pieces:
             self._spill()
 
     def __iter__(self) -> Iterator[tuple[pl.DataFrame, float]]:
-        """Each piece, in the order of the ids, and the share of all rows that it completes."""
+        """Each piece, in the order of the ranges, and the share of all rows that it completes."""
         if not self._runs:
             yield pl.concat(self._held), 1
             return
@@ -63,14 +66,14 @@ class Pieces:
             run = self._held.pop(0)
             while self._held and len(run) + len(self._held[0]) <= PIECE_ROWS:
                 run = run.vstack(self._held.pop(0))
+            sample = run[ID].sample(math.ceil(len(run) * min(1, _MARKS / PIECE_ROWS)), seed=0)
+            marks = pl.Series(sample.to_list(), dtype=sample.dtype).sort()  # frees the run's text
             if not run[ID].is_sorted():
-                run = run.sort(ID, maintain_order=True)
+                buckets = marks.search_sorted(run[ID]).to_numpy().astype(np.uint16)
+                run = run.rechunk()[np.argsort(buckets, kind="stable").astype(np.uint32)]
+            self._marks.append(marks)
             self._runs.append(Path(self._folder.name, f"{len(self._runs)}.parquet"))
             run.write_parquet(self._runs[-1], compression="lz4", row_group_size=1 << 15)
-            marks = run[ID].gather_every(max(1, PIECE_ROWS // _MARKS))
-            self._marks.append(
-                pl.Series(marks.to_list(), dtype=marks.dtype)
-            )  # frees the run's text
 
 
 def cut(piece: pl.DataFrame, most_series: int) -> Iterator[pl.DataFrame]:
