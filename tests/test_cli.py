@@ -383,6 +383,13 @@ def test_a_pipe_loads_no_slow_library():
     assert result.stdout.splitlines() == [b"id,day,Drift", b"a,6,22.0", loaded]
 
 
+def test_a_closed_pipe_ends_it_quietly():
+    arguments = [sys.executable, "-m", "greyfast", "forecast", EXAMPLE, "-m", "Naive", "-H", "9999"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
 def test_without_the_extra_it_says_how_to_install_it():
     result = spawn("forecast", str(EXAMPLE), before="sys.modules['polars'] = None")
     assert result.returncode == 2

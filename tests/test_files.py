@@ -216,6 +216,12 @@ def test_ids_stay_text(load):
         assert load(f"{header}\n{as_csv(rows)}") == rows
 
 
+def test_an_accent_is_one_id_however_it_is_composed(load):
+    assert [row[0] for row in load("id,t,y\n\xe9,1,5\ne\u0301,2,6".encode("utf-8-sig"))] == [
+        "\xe9"
+    ] * 2
+
+
 def test_beside_repeating_dates_a_number_is_the_id(load):
     rows = [(str(100 + "AB".index(name)), day, y) for name, day, y in ROWS]
     assert load(as_csv(rows)) == rows

@@ -1,5 +1,7 @@
 """The `greyfast` command."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -18,8 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     arguments = parser().parse_args(argv)
-    if argv is None:  # so that drafts and temporary files are removed
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if argv is None:
+        _own_the_process()
     try:
         if arguments.command == "info":
             print(_info())
@@ -30,12 +32,12 @@ def main(argv: Sequence[str] | None = None) -> int:
                 from greyfast.cli.commands import run
 
                 return run(arguments)
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Exit.CLOSED_PIPE
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
     except OSError as error:
+        if "Broken pipe" in str(error):  # as after `| head`; polars gives no error number
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return Exit.CLOSED_PIPE
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         say(f"greyfast: error: {cause}")
         return Exit.ERROR
@@ -43,6 +45,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         say(f"greyfast: error: {in_options(str(error)) or 'out of memory'}")
         return Exit.ERROR
     return Exit.SUCCESS
+
+
+def _own_the_process() -> None:
+    # An exception lets drafts and temporary files be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    atexit.register(gc.freeze)  # a last search for garbage would only take time
 
 
 def _info() -> str:

@@ -106,7 +106,9 @@ class RowReader:
                 f"row {cells[ROW].filter(ids.is_null())[0]:,} has no id in {names}: fill it in, "
                 "or name another column with --id"
             )
-        return ids if self._source.typed else ids.str.normalize("NFC")
+        if self._source.typed or ids.str.len_bytes().sum() == ids.str.len_chars().sum():
+            return ids
+        return ids.str.normalize("NFC")  # macOS writes an accent as a letter of its own
 
     # Readings.
 
