@@ -20,8 +20,9 @@ assert gf.forecast(table, gf.GM11(), h=2)["GM11"].round(4).to_list() == [3.7507,
 
 with tempfile.TemporaryDirectory() as folder:
     table.write_csv(Path(folder, "table.csv"))
-    command = [Path(sysconfig.get_path("scripts"), "greyfast"), "forecast", "table.csv"]
-    printed = subprocess.check_output([*command, "--horizon", "2"], cwd=folder)
-    expected = gf.forecast(table, h=2)["AutoGrey"]
-    assert ((pl.read_csv(printed)["AutoGrey"] - expected).abs() < 1e-6).all(), printed
-    subprocess.run([*command, "-o", "report.html"], cwd=folder, check=True)  # needs package data
+    program = Path(sysconfig.get_path("scripts"), "greyfast")
+    printed = subprocess.check_output([program, "forecast", "table.csv"], cwd=folder)
+    miss = pl.read_csv(printed)["AutoGrey"] - gf.forecast(table)["AutoGrey"]
+    assert miss.abs().max() < 1e-6, printed
+    # The report needs the package's data files.
+    subprocess.run([program, "report", "table.csv"], cwd=folder, check=True)
