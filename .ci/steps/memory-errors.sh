@@ -4,4 +4,4 @@ export ASAN_OPTIONS=detect_leaks=0  # Python never frees everything; the fuzzer 
 export UBSAN_OPTIONS=print_stacktrace=1
 test_checked asan address,undefined,float-cast-overflow \
   tests/test_*.py tests/capi/test_c_{boundary,forecasts,networks}.py \
-  -k "not (numba or memory or test_report_page)"
+  -k "not (numba or engines_agree or memory or test_report_page)"

@@ -1,3 +1,3 @@
 # Strict mypy, with every library that the package can import.
-install_extras lint progress cli report plot sklearn statsforecast sktime dask spark
+install_extras lint progress cli plot sklearn statsforecast sktime dask spark
 "$bin/mypy"
