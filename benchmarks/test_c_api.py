@@ -1,7 +1,9 @@
 """The C library against the Python call. Its outputs are new in each round, as Python's are.
 
-The C side is called through ctypes, whose microsecond or so is counted against it.
+The C side is called through ctypes, which is counted against it and is most of one series' time.
 """
+
+from ctypes import addressof, c_char
 
 import c_library as c
 import numpy as np
@@ -16,12 +18,16 @@ H = 6
 PYTHON = "the Python call"
 
 
+def address(array):
+    return addressof(c_char.from_buffer(array))  # quicker than array.ctypes
+
+
 def in_c(function, y, *model):
     series = c.series(y)
 
     def work():
         forecast, status = np.empty((len(y), H)), np.empty(len(y), np.uint8)
-        function(*model, series, H, c.address(forecast), c.address(status))
+        function(*model, series, H, address(forecast), address(status))
         return forecast
 
     c.configure(1, gf.info()["simd"].encode())
