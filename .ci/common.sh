@@ -30,20 +30,20 @@ build() {
   /usr/bin/cmake --build "$folder"
 }
 
-# test_checked RUNTIME SANITIZERS ARGUMENT...: runs pytest on an instrumented core and C library.
-# With forced inlining they would take many minutes to build, so that is defined away, which is
-# safe with a single instruction set.
+# test_checked NAME RUNTIME SANITIZERS ARGUMENT...: runs pytest on an instrumented core and C
+# library. With forced inlining they would take many minutes to build, so that is defined away,
+# which is safe with a single instruction set.
 test_checked() {
   local folder=$scratch/$1
-  local flags="-O1 -gline-tables-only -fsanitize=$2 -fno-sanitize-recover=all -Dalways_inline=unused"
+  local flags="-O1 -gline-tables-only -fsanitize=$3 -fno-sanitize-recover=all -Dalways_inline=unused"
   CXX=clang++ build "$1" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags" -DGREYFAST_SIMD=avx2 \
     -DGREYFAST_C_API=ON -DPython_EXECUTABLE="$bin/python" \
     -Dpybind11_DIR="$scratch/needs/pybind11/share/cmake/pybind11"
   cp -r python/greyfast "$folder"
   cp "$folder"/_core*.so "$folder/greyfast"
   # A report goes to the real standard error, and would be lost if pytest captured that.
-  LD_PRELOAD=$(clang++ -print-file-name="libclang_rt.$1-x86_64.so") PYTHONPATH=$folder \
-    GREYFAST_LIBRARY=$folder/cpp/capi/libgreyfast.so "$bin/pytest" -q --capture=sys "${@:3}"
+  LD_PRELOAD=$2 PYTHONPATH=$folder GREYFAST_LIBRARY=$folder/cpp/capi/libgreyfast.so \
+    "$bin/pytest" -q --capture=sys "${@:4}"
 }
 
 # link_tour COMPILER FOLDER: builds FOLDER/tour against the C library in FOLDER.

@@ -1,4 +1,6 @@
-# The tests that use threads, under ThreadSanitizer.
+# The tests that use threads, under ThreadSanitizer. It cannot follow a fork, nor load polars.
 export TSAN_OPTIONS=halt_on_error=1 GREYFAST_THREADS=3
-test_checked tsan thread tests/test_*.py tests/capi/test_c_{boundary,forecasts}.py \
-  -k "(thread or ctrl_c) and not numba and not memory"
+runtime=$(g++ -print-file-name=libtsan.so)  # Clang 14's crashes when it is preloaded
+test_checked tsan "$runtime" thread \
+  tests/test_{every_forecaster,good_guest}.py tests/capi/test_c_{boundary,forecasts}.py \
+  -k "(thread or ctrl_c) and not (numba or memory or fork)"

@@ -2,6 +2,7 @@
 # of the browser, and those that cap or measure memory, of which the sanitizer takes a great deal.
 export ASAN_OPTIONS=detect_leaks=0  # Python never frees everything; the fuzzer looks for leaks
 export UBSAN_OPTIONS=print_stacktrace=1
-test_checked asan address,undefined,float-cast-overflow \
+runtime=$(clang++ -print-file-name=libclang_rt.asan-x86_64.so)
+test_checked asan "$runtime" address,undefined,float-cast-overflow \
   tests/test_*.py tests/capi/test_c_{boundary,forecasts,networks}.py \
   -k "not (numba or engines_agree or memory or test_report_page)"
