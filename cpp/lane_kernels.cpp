@@ -1,28 +1,27 @@
 // The one file that gets instruction-set flags. CMakeLists.txt compiles it once for each set.
 #include "lane_kernels.hpp"
 
+#include "grey/diagnose.hpp"
 #include "grey/engine.hpp"
 #include "grey/ensemble.hpp"
 #include "grey/linear_map.hpp"
+#include "grey/markov.hpp"
 #include "neural/genetic.hpp"
 #include "neural/gmdh/moments.hpp"
 #include "neural/predict.hpp"
 #include "neural/train.hpp"
 #include "series/band.hpp"
 #include "series/screen.hpp"
+#include "series/walk.hpp"
 
 namespace greyfast::GREYFAST_ISA {
 
-const LaneKernels kernels = {screen,
-                             coefficient_count,
-                             grey_fit,
-                             grey_path,
-                             ensemble,
-                             band,
-                             linear_map,
-                             train,
-                             evolve,
-                             predict,
-                             {own_moments, joint_moments}};
+const LaneKernels kernels = {screen,         coefficient_count,
+                             grey_fit,       grey_path,
+                             ensemble,       band,
+                             walk,           diagnose,
+                             markov_correct, linear_map,
+                             train,          evolve,
+                             predict,        {own_moments, joint_moments}};
 
 }  // namespace greyfast::GREYFAST_ISA

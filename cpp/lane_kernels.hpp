@@ -40,6 +40,22 @@ struct LaneKernels {
                Matrix<const double> forecast, Matrix<const double> steps, double level,
                Matrix<double> lower, Matrix<double> upper);
 
+  // The screened forecasts of Naive or, if it `drifts`, of Drift.
+  void (*walk)(Task&, Panel<const double> series, bool drifts, Matrix<double> forecast,
+               Span<std::uint8_t> status);
+
+  // Compares readings with fitted values, and checks whether the readings (or their differences,
+  // if they are accumulated) suit GM(1,1) with the development coefficients `a`. `scores` has a row
+  // for each check. The rows of `per_reading` get the relative errors, the level ratios, the
+  // smoothness ratios and the ratio deviations.
+  void (*diagnose)(Task&, Panel<const double> series, Span<const double> fitted, bool accumulated,
+                   Span<const double> a, Matrix<double> per_reading, Matrix<double> scores);
+
+  // Corrects `values` in place: the fitted values, or rows of the steps ahead. `residuals` lie as
+  // the series do, and `breaks` are the rising bounds between their states.
+  void (*markov_correct)(Task&, Panel<const double> series, Span<const double> residuals,
+                         Span<const double> breaks, bool in_sample, Panel<double> values);
+
   void (*linear_map)(Task&, Matrix<const double> map, Matrix<const double> in, Matrix<double> out);
 
   // These two improve `weights` in place, for the networks listed in `order`. Listing them by

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from dateutil.tz import tzoffset, tzutc
 from numpy.testing import assert_array_equal
 from samples import growing
 
@@ -222,3 +223,10 @@ def test_a_series_with_no_later_times_gets_nulls(convert, times):
     with pytest.warns(gf.ForecastWarning, match=r"\(id 2\)"):
         result = columns(gf.forecast(df, gf.Naive(), 1))
     assert pd.isna(result["ds"]).tolist() == pd.isna(result["Naive"]).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("zone", [tzutc(), tzoffset(None, 3600)])
+def test_the_zones_of_dateutil(zone):
+    days = pd.date_range("2020", periods=5, tz=zone)
+    df = pd.DataFrame({"unique_id": 0, "ds": days[:4], "y": range(4)})
+    assert gf.forecast(df, h=1)["ds"].equals(pd.Series(days[4:]))

@@ -82,6 +82,47 @@ def test_calls_from_several_threads(engine):
             assert_array_equal(result, model.forecast(y, 2))
 
 
+def test_the_most_threads_that_are_allowed(engine, monkeypatch):
+    y = growing(2000, 12)
+    expected = gf.AutoGrey().forecast(y, level=80)
+    monkeypatch.setattr("greyfast.kernels.launch._THREAD_COST", 1)
+    with gf.config(threads=1024):
+        assert_array_equal(gf.AutoGrey().forecast(y, level=80), expected)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on the address space")
+def test_a_call_goes_on_when_memory_is_too_tight_for_its_threads():
+    code = """
+        import resource, numpy as np, greyfast as gf
+        y = np.arange(10.0, 22) + np.zeros((500_000, 1))
+        size = 1024 * int(open("/proc/self/status").read().split("VmSize:")[1].split()[0])
+        resource.setrlimit(resource.RLIMIT_AS, (size + 2**27, size + 2**27))
+        with gf.config(threads=200):
+            print(gf.AutoGrey().forecast(y, 1).round(6).min())
+        try:
+            gf.GM11().forecast(np.ones(3_000_000))
+        except MemoryError:
+            print("refused")
+    """
+    assert run(code) == "22.0\nrefused"
+
+
+@posix_only
+def test_a_write_that_runs_out_of_room_keeps_the_old_file(tmp_path):
+    path = tmp_path / "fit"
+    gf.Naive().fit([1, 2]).save(path)
+    code = f"""
+        import resource, numpy as np, greyfast as gf
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+        try:
+            gf.Naive().fit(np.ones((10_000, 12))).save({str(path)!r})
+        except OSError as error:
+            print(error.strerror)
+    """
+    assert run(code) == "File too large"
+    assert (gf.load(path).predict(1), list(tmp_path.iterdir())) == (2, [path])
+
+
 @posix_only
 def test_a_forked_child_can_use_threads(engine):
     code = """
@@ -126,10 +167,10 @@ def test_long_work_shows_progress_only_on_request(engine, capsys, monkeypatch):
     shares = []
     monkeypatch.setattr("tqdm.auto.tqdm.update", lambda bar, step: shares.append(step))
     y = growing(3, 12)
-    gf.Naive().forecast(y)
+    gf.Naive().forecast(y, t=range(12))
     assert (shares, capsys.readouterr().err) == ([], "")
     with gf.config(progress=True):
-        gf.Naive().forecast(y)
+        gf.Naive().forecast(y, t=range(12))
     assert shares == [1]
 
 

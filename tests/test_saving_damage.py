@@ -6,6 +6,7 @@ import pickle
 import re
 import subprocess
 import sys
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -167,6 +168,26 @@ def test_a_series_too_long_for_a_quadratic_model(path):
     archive.write(path, tree)
     with pytest.raises(ValueError, match="the length for FGM11"):
         gf.load(path)
+
+
+def test_a_small_file_with_many_lags_takes_little_memory(path):
+    """The table of every reading's lags would take 400 MB."""
+    lags, length = 2_000, 27_000
+    base = gf.Lagged(gf.BP(1, trainer="sgd", epochs=1), lags)
+    gf.Hybrid(base, gf.Naive()).fit(np.sin(np.arange(lags + 5))).save(path)
+    tree = fuzz.read_tree(path)
+    tree["readings"] |= {
+        "values": np.ones(length),
+        "lengths": np.array([length]),
+        "longest": length,
+    }
+    archive.write(path, tree)
+    tracemalloc.start()
+    try:
+        assert np.isfinite(gf.load(path).fitted[lags:]).all()
+        assert tracemalloc.get_traced_memory()[1] < 200e6
+    finally:
+        tracemalloc.stop()
 
 
 def test_no_crafted_file_crashes_hangs_or_exhausts_memory():

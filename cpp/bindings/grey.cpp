@@ -1,7 +1,5 @@
 #include "bindings/launch.hpp"
 #include "grey/accumulate.hpp"
-#include "grey/diagnose.hpp"
-#include "grey/markov.hpp"
 
 GREYFAST_TUPLE_CASTER(GreySpec, value.form, value.shortest, value.coefficients, value.accumulated,
                       value.parameter, value.variant, value.drivers, value.breakdown);
@@ -14,8 +12,8 @@ bool same_layout(const Panel<const double>& a, const Panel<double>& b) {
   return a.offsets == b.offsets && a.width == b.width;
 }
 
-void check(const Launch& launch, const GreySpec& spec, const Panel<const double>& series,
-           const Panel<const double>& drivers) {
+void check_spec(const Launch& launch, const GreySpec& spec, const Panel<const double>& series,
+                const Panel<const double>& drivers) {
   require(spec.shortest > 2 && spec.drivers >= 0 && spec.drivers <= kMostDrivers);
   require(spec.coefficients == launch.lanes().coefficient_count(spec));
   if (spec.drivers == 0) return;
@@ -30,7 +28,7 @@ void bind_engine(py::module_& module) {
                             Panel<const double> drivers, Matrix<double> coefficients,
                             Matrix<double> forecast, Span<std::uint8_t> status) {
     const Index count = series.count;
-    check(launch, spec, series, drivers);
+    check_spec(launch, spec, series, drivers);
     require(empty_or_has_shape(coefficients, count, spec.coefficients) && status.size == count);
     require(forecast.columns == 0 || (forecast.rows == count && spec.drivers == 0));
     launch(launch.lanes().grey_fit, count, spec, series, drivers, coefficients, forecast, status);
@@ -40,7 +38,7 @@ void bind_engine(py::module_& module) {
                              Panel<const double> drivers, Matrix<const double> future,
                              Matrix<const double> coefficients, bool in_sample, Panel<double> out) {
     const Index count = series.count;
-    check(launch, spec, series, drivers);
+    check_spec(launch, spec, series, drivers);
     require(has_shape(coefficients, count, spec.coefficients) && out.count == count);
     require(in_sample ? same_layout(series, out) : !out.offsets);
     require(in_sample || !spec.drivers || has_shape(future, count, out.width * spec.drivers));
@@ -75,25 +73,21 @@ void bind_corrections(py::module_& module) {
       "markov_correct", [](Launch launch, Panel<const double> series, Span<const double> residuals,
                            Span<const double> breaks, bool in_sample, Panel<double> values) {
         require(residuals.size == series.start(series.count) && values.count == series.count);
-        require(breaks.size > 0 && breaks.size < 1 << 16 &&
-                (!in_sample || same_layout(series, values)));
-        launch(markov_correct, series.count, series, residuals, breaks, in_sample, values);
+        require(breaks.size > 0 && breaks.size < 1 << 10 &&
+                (in_sample ? same_layout(series, values) : !values.offsets));
+        launch(launch.lanes().markov_correct, series.count, series, residuals, breaks, in_sample,
+               values);
       });
 }
 
 void bind_checks(py::module_& module) {
-  module.def("check_fit", [](Launch launch, Panel<const double> series, Span<const double> fitted,
-                             Span<double> errors, Matrix<double> scores) {
-    require(fitted.size == series.start(series.count) && errors.size == fitted.size);
-    require(has_shape(scores, series.count, kFitScores));
-    launch(check_fit, series.count, series, fitted, errors, scores);
-  });
-
-  module.def("check_data", [](Launch launch, Panel<const double> series, bool accumulated,
-                              Span<const double> a, Matrix<double> ratios, Matrix<double> scores) {
-    require(a.size == series.count && has_shape(ratios, 3, series.start(series.count)));
-    require(has_shape(scores, series.count, kDataScores));
-    launch(check_data, series.count, series, accumulated, a, ratios, scores);
+  module.def("diagnose", [](Launch launch, Panel<const double> series, Span<const double> fitted,
+                            bool accumulated, Span<const double> a, Matrix<double> per_reading,
+                            Matrix<double> scores) {
+    const Index count = series.count;
+    require(fitted.size == series.start(count) && has_shape(per_reading, 4, fitted.size));
+    require(a.size == count && has_shape(scores, check::kCount, count));
+    launch(launch.lanes().diagnose, count, series, fitted, accumulated, a, per_reading, scores);
   });
 }
 

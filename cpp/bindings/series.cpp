@@ -78,6 +78,12 @@ void bind_series(py::module_& module) {
     launch(interpolate, series.count, series, positions, out);
   });
 
+  module.def("walk", [](Launch launch, Panel<const double> series, bool drifts,
+                        Matrix<double> forecast, Span<std::uint8_t> status) {
+    require(forecast.rows == series.count && forecast.columns > 0 && status.size == series.count);
+    launch(launch.lanes().walk, series.count, series, drifts, forecast, status);
+  });
+
   module.def("band", [](Launch launch, Panel<const double> series, Matrix<const double> misses,
                         Matrix<const double> forecast, Matrix<const double> steps, double level,
                         Matrix<double> lower, Matrix<double> upper) {

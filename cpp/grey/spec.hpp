@@ -34,6 +34,24 @@ struct GreySpec {
   Status breakdown;    // what it means when the form's values are not finite
 };
 
+// The in-sample checks of a series.
+namespace check {
+enum Score {
+  kMeanError,     // in percent, from the second reading on
+  kMeanErrorAll,  // in percent, over all readings
+  kLargestError,
+  kZerosLeftOut,
+  kPosteriorRatio,
+  kSmallErrorShare,
+  kDataArea,  // between a curve and its first value, for the absolute relational degree
+  kFittedArea,
+  kLevelRatiosPass,
+  kSmooth,
+  kMeanDeviation,
+  kCount,
+};
+}  // namespace check
+
 // What AutoGrey tells of a series: the weight of each member, and two more numbers.
 namespace fact {
 enum Fact {

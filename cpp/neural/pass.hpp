@@ -25,16 +25,31 @@ class Pass {
   // Returns the outputs. The caller may overwrite them with deltas for `backward`.
   template <class Input>
   GREYFAST_INLINE Vec* forward(const Input* inputs) {
-    const Value* x = run_layer(layer(0), inputs);
-    for (Index l = 1; l < depth(); ++l) x = run_layer(layer(l), x);
+    begin(inputs);
+    return finish();
+  }
 
-    const Index blocks = layer(depth() - 1).blocks;
+  // The two halves of `forward`: the first layer's sums, and all that follows from them.
+  template <class Input>
+  GREYFAST_INLINE void begin(const Input* inputs) {
+    sum_layer(layer(0), inputs);
+  }
+
+  GREYFAST_INLINE Vec* finish() {
+    for (Index l = 1; l < depth(); ++l) {
+      for (Index u = 0; u < layer(l - 1).blocks; ++u) fire(layer(l - 1), u);
+      sum_layer(layer(l), values(layer(l - 1)));
+    }
+    const Layer last = layer(depth() - 1);
     const Vec* w = weights_ + output_slot();
     Vec* const out = Usual ? &own_output_ : network_.outputs.data();
-    for (Index o = 0; o < outputs(); ++o, w += blocks + 1) {
-      Vec sum = w[0] * Layout::load(x, 0);
-      for (Index u = 1; u < blocks; ++u) sum = fma(w[u], Layout::load(x, u), sum);
-      out[o] = activate(output_activation(), Layout::sum_units(sum) + w[blocks]);
+    for (Index o = 0; o < outputs(); ++o, w += last.blocks + 1) {
+      const auto unit = [&](Index u) GREYFAST_INLINE_LAMBDA {
+        return o == 0 ? fire(last, u) : Layout::load(values(last), u);
+      };
+      Vec sum = w[0] * unit(0);
+      for (Index u = 1; u < last.blocks; ++u) sum = fma(w[u], unit(u), sum);
+      out[o] = activate(output_activation(), Layout::sum_units(sum) + w[last.blocks]);
     }
     return out;
   }
@@ -42,8 +57,12 @@ class Pass {
   // Follows `forward(x)`, given the loss's derivative by each output unit's sum. Calls
   // update(slot, delta, input) for each weight, whose gradient is delta * input. A weight has
   // been used by the time that it is passed, so `update` may change it.
-  template <class Input, class Update>
-  GREYFAST_INLINE void backward(const Input* x, const Vec* output_deltas, Update update) {
+  //
+  // Given the `next` inputs it also does `begin(next)`, with each new weight as `update` returns
+  // it.
+  template <class Input, class Update, class Next = std::nullptr_t>
+  GREYFAST_INLINE void backward(const Input* x, const Vec* output_deltas, Update update,
+                                Next next = nullptr) {
     const Layer last = layer(depth() - 1);
     for (Index u = 0; u < last.blocks; ++u) {
       const Vec value = Layout::load(values(last), u);
@@ -56,7 +75,7 @@ class Pass {
         update(slot, output_deltas[o], value);
       }
       if (depth() == 1) {
-        update_block(last, u, delta, x, update);
+        update_block(last, u, delta, x, update, next);
       } else {
         Layout::store(delta, deltas(last), u);
       }
@@ -68,9 +87,9 @@ class Pass {
 
     for (Index l = depth() - 1; l > 0; --l) {
       pass_down(layer(l), layer(l - 1));
-      update_layer(layer(l), values(layer(l - 1)), update);
+      update_layer(layer(l), values(layer(l - 1)), update, nullptr);
     }
-    update_layer(layer(0), x, update);
+    update_layer(layer(0), x, update, next);
   }
 
  private:
@@ -89,34 +108,42 @@ class Pass {
   }
   GREYFAST_INLINE Value* deltas(const Layer& layer) { return &network_.deltas[layer.first]; }
 
-  // Two short loops overlap better in the CPU than one long one.
   template <class Input>
-  GREYFAST_INLINE const Value* run_layer(const Layer layer, const Input* x) {
+  GREYFAST_INLINE void sum_layer(const Layer layer, const Input* x) {
     const Vec* w = weights_ + layer.slot;
-    Value* const out = values(layer);
     for (Index u = 0; u < layer.blocks; ++u, w += layer.inputs + 1) {
       Vec sum = w[layer.inputs];
       for (Index i = 0; i < layer.inputs; ++i) sum = fma(w[i], x[i], sum);
-      Layout::store(sum, out, u);
+      Layout::store(sum, values(layer), u);
     }
-    for (Index u = 0; u < layer.blocks; ++u) {
-      Layout::store(activate(hidden(), Layout::load(out, u)), out, u);
-    }
-    return out;
   }
 
-  template <class Input, class Update>
+  // Turns a block's sums into its values. Two short loops overlap better in the CPU than one long.
+  GREYFAST_INLINE Vec fire(const Layer layer, Index u) {
+    const Vec value = activate(hidden(), Layout::load(values(layer), u));
+    Layout::store(value, values(layer), u);
+    return value;
+  }
+
+  template <class Input, class Update, class Next>
   GREYFAST_INLINE void update_block(const Layer& layer, Index u, const Vec& delta, const Input* x,
-                                    Update& update) {
+                                    Update& update, [[maybe_unused]] Next next) {
     const Index slot = layer.slot + u * (layer.inputs + 1);
-    update(slot + layer.inputs, delta, 1);
-    for (Index i = 0; i < layer.inputs; ++i) update(slot + i, delta, x[i]);
+    if constexpr (std::is_null_pointer_v<Next>) {
+      update(slot + layer.inputs, delta, 1);
+      for (Index i = 0; i < layer.inputs; ++i) update(slot + i, delta, x[i]);
+    } else {
+      Vec sum = update(slot + layer.inputs, delta, 1);
+      for (Index i = 0; i < layer.inputs; ++i)
+        sum = fma(update(slot + i, delta, x[i]), next[i], sum);
+      Layout::store(sum, values(layer), u);
+    }
   }
 
-  template <class Input, class Update>
-  GREYFAST_INLINE void update_layer(const Layer layer, const Input* x, Update& update) {
+  template <class Input, class Update, class Next>
+  GREYFAST_INLINE void update_layer(const Layer layer, const Input* x, Update& update, Next next) {
     for (Index u = 0; u < layer.blocks; ++u) {
-      update_block(layer, u, Layout::load(deltas(layer), u), x, update);
+      update_block(layer, u, Layout::load(deltas(layer), u), x, update, next);
     }
   }
 

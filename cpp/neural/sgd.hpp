@@ -13,11 +13,12 @@ Vec sgd_epoch(Team<Layout>& team, Vec* velocity) {
   const double rate = team.training.learning_rate, momentum = team.training.momentum;
   Vec squared = 0;
 
+  pass.begin(team.row(0));
   for (Index r = 0, rows = team.training_rows; r < rows && !team.task.stopped(); ++r) {
     const auto* const row = team.row(r);
     const auto* const targets = row + pass.inputs();
     const Vec trains = targets[pass.outputs() + team.kTrains];
-    Vec* const out = pass.forward(row);
+    Vec* const out = pass.finish();
     for (Index o = 0; o < pass.outputs(); ++o) {
       const Vec error = out[o] - targets[o];
       squared = fma(error * trains, error, squared);
@@ -25,14 +26,17 @@ Vec sgd_epoch(Team<Layout>& team, Vec* velocity) {
     }
     const Vec kept = Momentum ? select(trains > 0, Vec(momentum), 1) : 0;
     const auto update = [&](Index slot, const Vec& delta, const Vec& input) GREYFAST_INLINE_LAMBDA {
+      Vec weight = weights[slot];
       if constexpr (Momentum) {
         velocity[slot] = fnma(delta, input, velocity[slot] * kept);
-        weights[slot] = fma(velocity[slot], trains, weights[slot]);
+        weight = fma(velocity[slot], trains, weight);
       } else {
-        weights[slot] = fnma(delta, input, weights[slot]);
+        weight = fnma(delta, input, weight);
       }
+      weights[slot] = weight;
+      return weight;
     };
-    pass.backward(row, out, update);
+    pass.backward(row, out, update, team.row(lesser(r + 1, rows - 1)));
   }
   return squared;
 }

@@ -38,6 +38,12 @@ struct Block {
     }
   }
 
+  // One number for each series.
+  GREYFAST_INLINE void store(const Vec& in, double* column) const {
+    if (!members) return in.store(column + first);
+    for (int lane = 0; lane < Vec::size; ++lane) column[members[lane]] = in.get(lane);
+  }
+
  private:
   template <class Rows, class Move>
   GREYFAST_INLINE void with_rows(const Rows& rows, Move move) const {

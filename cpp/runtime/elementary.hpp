@@ -26,7 +26,8 @@ GREYFAST_INLINE Vec within_range(const Vec& x) {
 // Beyond this size, tanh rounds to 1 or -1.
 constexpr double kSaturated = 20;
 
-// The Pade approximant tanh(y) = p / q, for |y| <= ln(2) / 4.
+// tanh(y) = p / q to rounding, for |y| <= ln(2) / 4. In double precision the Pade approximant of
+// this degree falls just short, so its coefficients are moved to interpolate at Chebyshev nodes.
 template <class V>
 GREYFAST_INLINE void small_tanh(const V& y, V& p, V& q) {
   const V yy = y * y;
@@ -34,8 +35,8 @@ GREYFAST_INLINE void small_tanh(const V& y, V& p, V& q) {
     p = y * (yy + 15);
     q = fma(yy, 6, 15);
   } else {
-    p = y * fma(yy + 60, yy, 495);
-    q = fma(fma(yy, 1.0 / 21, 10), yy * yy, fma(yy, 225, 495));
+    p = y * fma(yy + 105.06007817729439, yy, 945.6308870178598);
+    q = fma(fma(yy, 15.006006348743906, 420.27037384991155), yy, 945.6308870178598);
   }
 }
 

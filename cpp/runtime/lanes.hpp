@@ -147,4 +147,6 @@ struct Lanes {
 using Vec = Lanes<double, 2>;
 using Mask = Vec::Mask;
 
+GREYFAST_INLINE Vec one_if(const Mask& holds) { return select(holds, Vec(1), 0); }
+
 }  // namespace greyfast::GREYFAST_ISA

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <future>
+#include <system_error>
 #include <vector>
 
 namespace greyfast {
@@ -20,8 +21,13 @@ class Crew {
   ~Crew() { stop(); }
 
   void run() {
-    for (int i = plan_.watch ? 0 : 1; i < plan_.threads; ++i) {
-      workers_.push_back(std::async(std::launch::async, [this, i] { work(tasks_[i]); }));
+    try {
+      for (int i = plan_.watch ? 0 : 1; i < plan_.threads; ++i) {
+        workers_.push_back(std::async(std::launch::async, [this, i] { work(tasks_[i]); }));
+      }
+    } catch (const std::system_error&) {
+      // The system allows no more threads, so those that have started share all the work.
+      if (plan_.watch && workers_.empty()) throw;
     }
     if (!plan_.watch) work(tasks_[0]);
     for (auto& worker : workers_) {

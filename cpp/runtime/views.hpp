@@ -45,6 +45,12 @@ struct Panel {
   GREYFAST_INLINE Index start(Index i) const { return offsets ? offsets[i] : i * width; }
   GREYFAST_INLINE Index length(Index i) const { return start(i + 1) - start(i); }
   GREYFAST_INLINE T* operator[](Index i) const { return values + start(i); }
+
+  // Other values in the same layout.
+  template <class U>
+  GREYFAST_INLINE Panel<U> like(U* others) const {
+    return {others, offsets, width, count};
+  }
 };
 
 GREYFAST_INLINE Index lesser(Index a, Index b) { return a < b ? a : b; }

@@ -11,6 +11,7 @@ namespace greyfast {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 // One series with its times.
 struct Readings {
@@ -50,8 +51,24 @@ void fill_by_interpolation(const Readings& x, double origin, double stride, Inde
       const double share = past / (x.position(right) - x.position(left));
       out[k] = x.values[left] + share * (x.values[right] - x.values[left]);
     } else {
-      out[k] = std::numeric_limits<double>::quiet_NaN();
+      out[k] = kNaN;
     }
+  }
+}
+
+// The same where the grid's points are those of x, whose first and last are not missing.
+void fill_gaps(const double* x, Index n, double* out) {
+  for (Index k = 0; k < n; ++k) {
+    out[k] = x[k];
+    if (!std::isnan(x[k])) continue;
+    const Index left = k - 1;
+    Index right = k + 1;
+    while (std::isnan(x[right])) ++right;
+    for (Index j = k; j < right; ++j) {
+      const double share = static_cast<double>(j - left) / static_cast<double>(right - left);
+      out[j] = x[left] + share * (x[right] - x[left]);
+    }
+    k = right - 1;
   }
 }
 
@@ -105,7 +122,15 @@ void resample(Task& task, Panel<const double> series, Clock clock, Sampling samp
               Matrix<const double> grid, Panel<double> out) {
   const auto fill = sampling == Sampling::kInterpolate ? fill_by_interpolation : fill_by_correction;
   for (Index i = task.begin; i < task.end; ++i) {
-    fill(Readings(series, clock, i), grid[i][0], grid[i][1], out.length(i), out[i]);
+    const Readings x(series, clock, i);
+    const Index n = out.length(i);
+    const bool even = !x.positions || clock.spacing[clock.schedule[i]] == kEven;
+    const bool own_grid = even && n == x.size && n > 0 && grid[i][0] == 0 && grid[i][1] == 1;
+    if (own_grid && !std::isnan(x.values[0]) && !std::isnan(x.values[n - 1])) {
+      fill_gaps(x.values, n, out[i]);
+    } else {
+      fill(x, grid[i][0], grid[i][1], n, out[i]);
+    }
   }
 }
 
@@ -116,7 +141,7 @@ void interpolate(Task& task, Panel<const double> series, Panel<const double> pos
     const auto last = static_cast<double>(series.length(i) - 1);
     for (Index j = positions.start(i); j < positions.start(i + 1); ++j) {
       const double at = positions.values[j];
-      out[j] = std::numeric_limits<double>::quiet_NaN();
+      out[j] = kNaN;
       if (!(at >= 0 && at <= last)) continue;
       const auto k = static_cast<Index>(at);
       const double share = at - static_cast<double>(k);

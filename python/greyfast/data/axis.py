@@ -40,6 +40,8 @@ class Axis:
 
     def split(self, ticks: Ints) -> tuple[Ints, Ints]:
         """The day and the time of day that a clock on the wall shows."""
+        if self.per_day == 1:
+            return ticks, np.zeros_like(ticks)
         wall = ticks + self._offset(ticks) if self.zone else ticks
         days = wall // self.per_day
         return days, wall - days * self.per_day

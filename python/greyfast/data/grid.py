@@ -66,18 +66,19 @@ class Grid:
         end: Floats = (self._data.end[self.rows] - self._origin) / self._stride
         return end
 
-    @property
-    def flush(self) -> Bools:
-        """Which series have one step to a position, and end on their last time."""
+    def lateness(self, most: int) -> Ints:
+        """The steps from each series' last reading to its last time, or -1 unless each is one
+        position and they are no more than `most`."""
         if self.series is self._data.series:
-            return np.ones(self.series.rows, bool)
-        flush: Bools = (self._stride == 1) & (self.end == self.series.lengths - 1)
-        return flush
+            return np.zeros(self.series.rows, np.int64)
+        steps = self.end - (self.series.lengths - 1)
+        whole = steps.astype(np.int64)
+        return np.where((self._stride == 1) & (whole == steps) & (whole <= most), whole, -1)
 
     @property
     def aligned(self) -> Bools:
         """Which series have their readings, missing or not, exactly on their steps."""
-        aligned: Bools = self.flush & (self._origin == 0)
+        aligned: Bools = (self.lateness(0) == 0) & (self._origin == 0)
         if timeline := self._data.timeline:
             aligned &= timeline.clock.spacing[timeline.clock.schedule[self.rows]] == Spacing.EVEN
         return aligned

@@ -43,33 +43,54 @@ def infer(
             punctual[late] = axis.join(days[late], usual[late]) == schedules.values[late]
         undecided = schedules.reduce(np.logical_and, punctual)
 
-    # Trying the first two dates spares most calendars a pass over the rest.
     starts, lengths = dates.bounds[:-1], dates.lengths
-    heads = days[np.stack([starts, starts + (lengths > 1)], axis=1)]
     for calendar in _candidates(freq, axis):
         rows = np.flatnonzero(undecided & (lengths > calendar.monthly))
-        if calendar is not calendars.DAYS:
-            rows = rows[_follow(calendar, Panel.from_matrix(heads[rows]))[0]]
+        if rows.size and calendar is not calendars.DAYS:
+            rows = _worth_trying(calendar, dates, rows)
         if rows.size == 0:
             continue
-        chosen = dates.take(rows)
+        chosen = dates if rows.size == dates.rows else dates.take(rows)
         follows, anchor, entries = _follow(calendar, chosen)
-        gaps = np.diff(entries.values, prepend=0)
-        gaps[entries.bounds[:-1]] = 0
         if calendar is calendars.BUSINESS_DAYS and (freq is None or freq.calendar != calendar):
             # Readings that merely avoid weekends are not a business-day series.
             skip_weekend = entries.last - entries.first < chosen.last - chosen.first
-            follows &= skip_weekend & (2 * entries.reduce(np.add, gaps == 1) >= chosen.lengths - 1)
+            single_steps = entries.reduce(np.add, _gaps(entries) == 1)
+            follows &= skip_weekend & (2 * single_steps >= chosen.lengths - 1)
         if calendar.monthly:
-            step[rows[follows]] = entries.reduce(np.gcd, gaps)[follows]
+            step[rows[follows]] = entries.reduce(np.gcd, _gaps(entries))[follows]
 
-        rows, kept = rows[follows], entries.spread(follows)
+        rows = rows[follows]
         found.kind[rows] = CALENDARS.index(calendar)
         found.anchor[rows], found.origin[rows] = anchor[follows], entries.first[follows]
-        everywhere = rows.size == schedules.rows
-        numbers[... if everywhere else runs(starts[rows], lengths[rows])] = entries.values[kept]
+        if rows.size == schedules.rows:
+            numbers[:] = entries.values
+        else:
+            numbers[runs(starts[rows], lengths[rows])] = entries.values[entries.spread(follows)]
         undecided[rows] = False
     return found
+
+
+def _worth_trying(calendar: Calendar, dates: Panel, rows: Ints) -> Ints:
+    """A look at the first few dates spares most calendars a pass over the rest."""
+    starts, lengths = dates.bounds[rows], dates.lengths[rows]
+    anchor: Ints = np.full(rows.size, MONTH_END)
+    if calendar is calendars.MONTHS:
+        second = dates.values[starts + 1]
+        anchor = np.minimum(*map(calendars.day_of_month, (dates.values[starts], second)))
+    for k in range(2 if calendar.monthly else 8):
+        day = dates.values[starts + np.minimum(k, lengths - 1)]
+        fits = np.flatnonzero(calendar.day(calendar.number(day), anchor) == day)
+        if fits.size == 0 or dates.rows < 100:  # a pass over a few rows costs less than looking
+            return rows[fits]
+        rows, starts, lengths, anchor = rows[fits], starts[fits], lengths[fits], anchor[fits]
+    return rows
+
+
+def _gaps(entries: Panel) -> Ints:
+    gaps: Ints = np.diff(entries.values, prepend=0)
+    gaps[entries.bounds[:-1]] = 0
+    return gaps
 
 
 def _candidates(freq: Frequency | None, axis: Axis) -> list[Calendar]:

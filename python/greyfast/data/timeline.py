@@ -35,7 +35,7 @@ class Timeline:
         if axis.holds == "dates":
             self._on = infer(schedules, axis, freq, numbers, self._step)
         if (plain := self._on.kind == NO_CALENDAR).any():
-            ticks = elapsed(schedules.values, schedules.spread(self._first))
+            ticks = _since_first(schedules)
             numbers = ticks if plain.all() else np.where(schedules.spread(plain), ticks, numbers)
 
         positions = schedules.like(numbers)
@@ -46,6 +46,8 @@ class Timeline:
 
         # `own_steps`: the times after the last are at positions end + 1, end + 2 and so on.
         self.own_steps: Bools = self._regular | (not axis.whole)
+        if axis.whole and not axis.zone:  # rounding to a tick is nothing beside a long step
+            self.own_steps |= self._tick_step() > 1e11
         self.contradicted: Bools = np.zeros(schedules.rows, bool)
         if freq:
             self._compare(freq, schedules.lengths)
@@ -148,6 +150,9 @@ class Timeline:
             ticks = np.where(lost, self._first[schedules, None], ticks)
         counts = elapsed(ticks, self._first[schedules, None])
         for calendar, rows in self._by_calendar(on.kind[schedules]):
+            if calendar is calendars.DAYS and not self.axis.zone:  # every day is as long
+                counts[rows] /= self.axis.per_day
+                continue
             own = schedules[rows, None]
             days, time_of_day = self.axis.split(ticks[rows])
             early = time_of_day < on.time_of_day[own]
@@ -158,3 +163,12 @@ class Timeline:
             counts[rows] = entry - on.origin[own] + (days - start + share) / (end - start)
         counts[lost] = np.inf
         return counts / self._step[schedules, None]
+
+
+def _since_first(schedules: Panel) -> Floats:
+    """What `elapsed` would give, in fewer passes, since no tick comes before its row's first."""
+    ticks = schedules.values
+    if ticks.dtype.kind == "f":
+        return ticks.copy()  # measure_steps takes off the first itself
+    since: Floats = (ticks - schedules.spread(schedules.first)).view(np.uint64).astype(np.float64)
+    return since

@@ -46,7 +46,8 @@ class Windows(NamedTuple):
         end = self.start + self.known
         if values.ndim == 1 and (self.left >= h).all():
             return kernels.copy_runs(values, end, np.full(end.size, h)).values.reshape(-1, h)
-        later: Array = values[end[:, None] + np.minimum(np.arange(h), self.left[:, None] - 1)]
+        index = end + np.minimum(np.arange(h)[:, None], self.left - 1)  # long rows are quicker
+        later: Array = values.take(index.T, axis=0)
         return later
 
     def tasks(self, data: Arranged, h: int) -> Iterator[tuple[Rows, Readings, Horizon]]:

@@ -20,6 +20,8 @@ def wrap(native: Any) -> Column:
 
 
 def take(column: Column, rows: Ints) -> Column:
+    if column.implementation.is_polars() and len(column) < 2**32:
+        return wrap(column.to_native().gather(rows.astype(np.uint32)))  # its own type of index
     if not column.implementation.is_pandas():
         return column[rows]
     native = column.to_native()  # through narwhals, pandas would gather its index as well
@@ -51,7 +53,15 @@ def read_numbers(column: Column) -> Floats:
         raise TypeError(f"column {column.name!r} must hold numbers, not {column.dtype}")
     if not (column.dtype.is_integer() or column.dtype in (nw.Float64, nw.Object)):
         column = column.cast(nw.Float64)
+    in_chunks = column.implementation.is_polars() and column.to_native().n_chunks() > 1
+    if in_chunks and column.dtype != nw.Object:
+        return _joined(column.to_native(), np.float64)
     return as_floats(f"column {column.name!r}", column.to_numpy())
+
+
+def _joined(native: Any, dtype: type) -> Array:
+    """A polars column, copied once and by numpy, whose huge pages are quicker to get."""
+    return np.concatenate([chunk.to_numpy() for chunk in native.get_chunks()], dtype=dtype)
 
 
 class TimeColumn:
@@ -113,6 +123,10 @@ def _ticks_of(column: Column) -> tuple[Array, Axis]:
     elif str(arrow_type(column)).startswith("date64"):
         column = cast_arrow(column, "date32")
 
+    if getattr(getattr(native, "dtype", None), "tz", None):  # narwhals does not know every zone
+        axis = Axis(native.dtype.unit, native.dtype.tz, True)
+        return np.asarray(native, axis.numpy_type).view(np.int64), axis
+
     kind = column.dtype
     if isinstance(kind, nw.Datetime | nw.Duration):
         axis = Axis(kind.time_unit, zone_of(native), True, isinstance(kind, nw.Duration))
@@ -120,6 +134,8 @@ def _ticks_of(column: Column) -> tuple[Array, Axis]:
             column = column.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         return np.asarray(column.to_numpy(), axis.numpy_type).view(np.int64), axis
     if kind == nw.Date:
+        if column.implementation.is_polars() and not column.null_count():
+            return _joined(native.to_physical(), np.int64), Axis("D", None, True)
         return _days(column.cast(nw.Datetime("ms")).to_numpy())
     if kind.is_integer():
         whole = column.cast(nw.Int64) if kind != nw.Int64 else column

@@ -27,8 +27,9 @@ def find_groups(ids: Column) -> Groups:
 
 
 def _find_groups(ids: Column) -> Groups:
-    starts = _run_starts(ids)
-    if 2 * starts.size <= len(ids):  # the rows look grouped already
+    changes = _changes(ids)
+    if 2 * (np.count_nonzero(changes) + 1) <= max(len(ids), 2):  # the rows look grouped already
+        starts = np.concatenate([np.zeros(min(len(ids), 1), np.int64), np.flatnonzero(changes) + 1])
         firsts, lengths = take(ids, starts), np.diff(starts, append=len(ids))
         _refuse_missing(firsts)
         if _is_rising(firsts):
@@ -52,15 +53,40 @@ def _refuse_missing(ids: Column) -> None:
 
 def _hash_codes(ids: Column) -> Ints:
     """Numbers the distinct ids from 0, by each library's own hash table."""
-    native = ids.to_native()
-    if ids.implementation.is_pandas_like():
+    native, plain = ids.to_native(), _plain(ids)
+    if (
+        plain is not None
+        and plain.dtype.kind == "i"
+        and int(plain.max()) - int(plain.min()) < plain.size
+    ):
+        places = plain.astype(np.int64, copy=False) - plain.min()  # they are nearly codes already
+        codes = np.cumsum(np.bincount(places) > 0).take(places) - 1
+    elif ids.implementation.is_pandas_like():
         codes = decoded(ids).to_native().factorize()[0]
     elif ids.implementation.is_pyarrow():
         codes = decoded(ids).to_native().combine_chunks().dictionary_encode().indices
     else:
-        distinct = native.unique()
-        codes = native.replace_strict(distinct, np.arange(len(distinct)))
+        codes = _number_hashes(native.hash().to_numpy())
+        examples = np.empty(codes.max() + 1, np.int64)
+        examples[codes] = np.arange(codes.size)
+        if not (take(take(ids, examples), codes) == ids).all():  # two ids share a hash
+            distinct = native.unique()
+            codes = native.replace_strict(distinct, np.arange(len(distinct)))
     return np.asarray(codes, np.int64)
+
+
+def _number_hashes(hashes: Array) -> Ints:
+    """Each hash claims a slot of a table, and those that lose theirs try again in a smaller one."""
+    bits = max(8, (hashes.size // 4).bit_length())
+    slots = (hashes >> np.uint64(64 - bits)).view(np.int64)
+    owners, taken = np.empty(1 << bits, np.uint64), np.zeros(1 << bits, bool)
+    owners[slots], taken[slots] = hashes, True
+    numbers = np.cumsum(taken, dtype=np.uint32)
+    codes: Ints = numbers.take(slots).astype(np.int64) - 1
+    if (lost := np.flatnonzero(owners.take(slots) != hashes)).size:
+        stirred = hashes[lost] * np.uint64(0x9E3779B97F4A7C15)  # odd, so they stay distinct
+        codes[lost] = int(numbers[-1]) + _number_hashes(stirred)
+    return codes
 
 
 def _plain(ids: Column) -> Array | None:
@@ -73,17 +99,18 @@ def _plain(ids: Column) -> Array | None:
     return ids.to_numpy() if ids.dtype.is_integer() and not ids.null_count() else None
 
 
-def _run_starts(ids: Column) -> Ints:
+def _changes(ids: Column) -> Bools:
+    """Whether each row after the first has another id than the row before."""
     if len(ids) == 0:
-        return np.empty(0, np.int64)
+        return np.empty(0, bool)
     plain = _plain(ids)
+    if plain is None and ids.implementation.is_polars() and not ids.null_count():
+        column = ids.implementation.to_native_namespace().nth(0)
+        query = ids.to_native().to_frame().lazy().select(column.ne_missing(column.shift()))
+        return np.asarray(query.collect().to_series().to_numpy()[1:])  # a query uses every core
     if plain is None:
-        changes = (ids[1:] != ids[:-1]).fill_null(True).to_numpy().astype(bool, copy=False)
-    elif plain.dtype == object:
-        changes = _object_changes(plain)
-    else:
-        changes = plain[1:] != plain[:-1]
-    return np.concatenate([[0], np.flatnonzero(changes) + 1])
+        return np.asarray((ids[1:] != ids[:-1]).fill_null(True).to_numpy(), bool)
+    return _object_changes(plain) if plain.dtype == object else np.not_equal(plain[1:], plain[:-1])
 
 
 def _object_changes(ids: Array) -> Bools:

@@ -99,17 +99,12 @@ def linear_map(matrix: Floats, rows: Floats) -> Floats:
 def markov_correct(
     series: Panel, residuals: Floats, breaks: Floats, in_sample: bool, values: Panel
 ) -> None:
-    cost = breaks.size * (residuals.size + values.values.size * breaks.size / 2)
+    cost = breaks.size * (residuals.size + values.values.size * breaks.size / 8)
     launch("markov_correct", series.rows, cost, series, residuals, breaks, in_sample, values)
 
 
-def check_fit(series: Panel, fitted: Floats) -> tuple[Floats, Floats]:
-    errors, scores = np.empty(fitted.size), np.empty((series.rows, 8))
-    launch("check_fit", series.rows, 8 * fitted.size, series, fitted, errors, scores)
-    return errors, scores
-
-
-def check_data(series: Panel, accumulated: bool, a: Floats) -> tuple[Floats, Floats]:
-    ratios, scores = np.empty((3, series.values.size)), np.empty((series.rows, 3))
-    launch("check_data", series.rows, 2 * ratios.size, series, accumulated, a, ratios, scores)
-    return ratios, scores
+def diagnose(series: Panel, fitted: Floats, accumulated: bool, a: Floats) -> tuple[Floats, Floats]:
+    """Rows with a number for each reading, and rows with one for each series."""
+    rows, scores = np.empty((4, fitted.size)), np.empty((11, series.rows))
+    launch("diagnose", series.rows, 8 * fitted.size, series, fitted, accumulated, a, rows, scores)
+    return rows, scores

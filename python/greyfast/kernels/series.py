@@ -113,3 +113,7 @@ def band(
     steps = np.empty((0, 0)) if steps is None else steps
     cost = series.values.size + misses.size + 4 * forecast.size
     launch("band", series.rows, cost, series, misses, forecast, steps, level, *out)
+
+
+def walk(series: Panel, drifts: bool, out: Floats, status: Codes) -> None:
+    launch("walk", series.rows, series.values.size + out.size, series, drifts, out, status)

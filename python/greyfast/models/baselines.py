@@ -1,6 +1,7 @@
 """The forecasts that any other model has to beat."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -8,42 +9,48 @@ from greyfast.data.grid import Grid
 from greyfast.kernels import series as kernels
 from greyfast.models.forecaster import Forecaster
 from greyfast.models.solution import Solution
-from greyfast.panel import Floats, Panel
+from greyfast.panel import Codes, Floats, Panel
 
 
 @dataclass(frozen=True, repr=False)
-class Naive(Forecaster):
+class _RandomWalk(Forecaster):
+    _drifts: ClassVar[bool]
+    _warm_up = 1
+
+    def _shortest(self, drivers: int) -> int:
+        return 1 + self._drifts
+
+    def _solve(self, grid: Grid) -> Solution:
+        return _Walk(grid, self._drifts)
+
+    def _forecast_regular(self, series: Panel, out: Floats, status: Codes) -> bool:
+        series = series if self.window is None else series.tail(self.window)
+        kernels.walk(series, self._drifts, out, status)
+        return True
+
+
+@dataclass(frozen=True, repr=False)
+class Naive(_RandomWalk):
     """Repeats the last reading."""
 
-    _warm_up = 1
-
-    def _shortest(self, drivers: int) -> int:
-        return 1
-
-    def _solve(self, grid: Grid) -> Solution:
-        return _Walk(grid, np.zeros(grid.series.rows))
+    _drifts = False
 
 
 @dataclass(frozen=True, repr=False)
-class Drift(Forecaster):
+class Drift(_RandomWalk):
     """Continues the line from the first reading through the last."""
 
-    _warm_up = 1
-
-    def _shortest(self, drivers: int) -> int:
-        return 2
-
-    def _solve(self, grid: Grid) -> Solution:
-        series = grid.series
-        return _Walk(grid, (series.last - series.first) / (series.lengths - 1))
+    _drifts = True
 
 
 class _Walk(Solution):
-    """A random walk that rises by `slope` a step. Its fitted values are one step ahead."""
+    """Its fitted values are one step ahead."""
 
-    def __init__(self, grid: Grid, slope: Floats) -> None:
+    def __init__(self, grid: Grid, drifts: bool) -> None:
         super().__init__(grid)
-        self._last, self._slope = grid.series.last, slope
+        series, self._drifts, self._last = grid.series, drifts, grid.series.last
+        rise = self._last - series.first if drifts else np.zeros(series.rows)
+        self._slope = rise / np.maximum(series.lengths - 1, 1)
 
     def params(self) -> dict[str, Floats]:
         return {"last": self._last, "slope": self._slope / self.grid.step_duration}
@@ -55,8 +62,8 @@ class _Walk(Solution):
         return values
 
     def ahead(self, h: int) -> Floats:
-        values: Floats = np.multiply.outer(self._slope, np.arange(1.0, h + 1))
-        values += self._last[:, None]
+        values = np.empty((self.status.size, h))
+        kernels.walk(self.grid.series, self._drifts, values, np.empty_like(self.status))
         return values
 
     def at(self, steps: Panel) -> Floats:

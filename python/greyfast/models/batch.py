@@ -10,7 +10,7 @@ from greyfast.data.readings import Readings
 from greyfast.kernels.launch import progress
 from greyfast.limits import check_size
 from greyfast.models.intervals import Levels, write_bands
-from greyfast.models.piece import forecast_piece, redo
+from greyfast.models.piece import forecast_piece, looks_gappy, redo
 from greyfast.models.solution import Model
 from greyfast.panel import Array, Codes, Floats, Panel
 from greyfast.status import Code, Report, present
@@ -63,6 +63,8 @@ def forecast_small(model: Model, series: Panel | Array, h: int) -> tuple[Floats,
     A batch's machinery costs as much as the forecasts of a few thousand short series.
     """
     if not isinstance(series, Panel) or series.values.size + series.rows * h > _SMALL:
+        return None
+    if looks_gappy(series):
         return None
     values, status = np.empty((series.rows, h)), np.empty(series.rows, np.uint8)
     return (values, status) if model._forecast_regular(series, values, status) else None

@@ -9,7 +9,7 @@ from greyfast.models.grey.relational import absolute_degree
 from greyfast.panel import Array, Floats, Panel
 
 # The worst value that earns each grade from 1 to 4.
-_MEAN_ERROR = (0.01, 0.05, 0.10, 0.20)
+_MEAN_ERROR = (1, 5, 10, 20)
 _RELATIONAL_DEGREE = (0.90, 0.80, 0.70, 0.60)
 _POSTERIOR_RATIO = (0.35, 0.50, 0.65, 0.80)
 _SMALL_ERROR_PROBABILITY = (0.95, 0.80, 0.70, 0.60)
@@ -28,16 +28,15 @@ class Diagnostics(NamedTuple):
 
 @np.errstate(all="ignore")
 def diagnose(series: Panel, fitted: Floats, a: Floats, accumulated: bool) -> Diagnostics:
-    errors, scores = kernels.check_fit(series, fitted)
-    mean_error, mean_all, largest, zeros, ratio, small_errors, area, fitted_area = scores.T
-    (levels, smoothness, deviations), checks = kernels.check_data(series, accumulated, a)
+    rows, scores = kernels.diagnose(series, fitted, accumulated, np.ascontiguousarray(a))
+    errors, levels, smoothness, deviations = rows
+    mean_error, mean_all, largest, zeros, ratio, small_errors, area, fitted_area, *checks = scores
     degree = absolute_degree(area, fitted_area)
-    errors *= 100
     per_series = {
-        "mape": 100 * mean_error,
-        "mape_all": 100 * mean_all,
-        "max_relative_error": 100 * largest,
-        "zeros_left_out": np.nan_to_num(zeros).astype(np.int64),
+        "mape": mean_error,
+        "mape_all": mean_all,
+        "max_relative_error": largest,
+        "zeros_left_out": zeros.astype(np.int64),
         "posterior_ratio": ratio,
         "small_error_probability": small_errors,
         "relational_degree": degree,
@@ -46,10 +45,10 @@ def diagnose(series: Panel, fitted: Floats, a: Floats, accumulated: bool) -> Dia
         ),
         "error_grade": _grade(mean_error, _MEAN_ERROR),
         "relational_grade": _grade(degree, _RELATIONAL_DEGREE),
-        "level_ratio_ok": checks[:, 0] > 0,
-        "smooth": checks[:, 1] > 0,
-        "mean_ratio_deviation": checks[:, 2],
-        "range_of_use": _USES[np.nan_to_num(_grade(-a, _GROWTH), nan=6).astype(int) - 1],
+        "level_ratio_ok": checks[0] > 0,
+        "smooth": checks[1] > 0,
+        "mean_ratio_deviation": checks[2],
+        "range_of_use": _USES.take(np.fmin(_grade(-a, _GROWTH), _USES.size).astype(int) - 1),
     }
     per_reading = {
         "relative_errors": errors,
@@ -63,7 +62,5 @@ def diagnose(series: Panel, fitted: Floats, a: Floats, accumulated: bool) -> Dia
 def _grade(values: Floats, bounds: tuple[float, ...]) -> Floats:
     """1 plus the number of bounds that each value is worse than; NaN for NaN."""
     worse = np.greater if bounds[0] < bounds[-1] else np.less
-    grades = np.ones(values.size)
-    for bound in bounds:
-        grades += worse(values, bound)
+    grades = sum((worse(values, bound) for bound in bounds), np.ones(values.size, np.uint8))
     return np.where(np.isnan(values), np.nan, grades)

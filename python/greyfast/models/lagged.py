@@ -11,6 +11,8 @@ from greyfast.models.regressor import Examples, Regressor, Trained
 from greyfast.models.solution import DriverUse, Solution
 from greyfast.panel import Floats, Ints, offsets_of, runs
 
+_PIECE = 1 << 22
+
 
 @dataclass(frozen=True, repr=False)
 class Lagged(Forecaster):
@@ -92,7 +94,11 @@ class _Autoregression(Solution):
     def fitted(self) -> Floats:
         values = np.full(self._series.values.size, np.nan)
         learnt, offsets = self._learnt()
-        values[learnt] = self._next(self._window_before(learnt), self.grid.drivers[learnt], offsets)
+        size = _PIECE // self._memory  # the whole table of lags can dwarf the series
+        for start in range(0, learnt.size, size):
+            part = learnt[start : start + size]
+            own = np.clip(offsets - start, 0, part.size)
+            values[part] = self._next(self._window_before(part), self.grid.drivers[part], own)
         return values
 
     def ahead(self, h: int) -> Floats:

@@ -6,19 +6,31 @@ from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged, Readings
 from greyfast.models.solution import Model
 from greyfast.models.solved import Solved
-from greyfast.panel import Bools, Codes, Floats
+from greyfast.panel import Bools, Codes, Floats, Panel
 from greyfast.status import Code
+
+_GLANCE = 1024
 
 
 def forecast_piece(
     model: Model, piece: Readings, data: Arranged, horizon: Horizon, out: Floats, status: Codes
 ) -> None:
     irregular = ~(data.even() & horizon.own_steps(data)) if data.timeline else np.False_
-    if irregular.all() or not model._forecast_arranged(data, out, status):
+    if (
+        irregular.all()
+        or looks_gappy(data.series)
+        or not model._forecast_arranged(data, out, status)
+    ):
         out[:], status[:] = Solved(model, data).forecast(horizon)
         return
     gappy = status == Code.NOT_FINITE.value
     redo(model, piece, horizon, out, status, gappy | irregular if data.timeline else gappy)
+
+
+def looks_gappy(series: Panel) -> bool:
+    """Whether trying the model's own kernel would mostly be wasted. Only speed is at stake."""
+    values = series.values
+    return values.size > _GLANCE and 50 * int(np.isnan(values[:_GLANCE]).sum()) > _GLANCE
 
 
 def redo(

@@ -10,9 +10,11 @@ from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged
 from greyfast.kernels import series as kernels
 from greyfast.limits import MAX_HORIZON
-from greyfast.models.solution import Model, reach_of
-from greyfast.panel import Codes, Floats, Panel
+from greyfast.models.solution import Model, Solution, reach_of
+from greyfast.panel import Codes, Floats, Ints, Panel
 from greyfast.status import Code
+
+_MOST_LATE = 8  # missing readings at the end, beyond which stepping past them stops paying
 
 
 class Solved:
@@ -79,13 +81,14 @@ class Solved:
     def ahead(self, horizon: Horizon) -> tuple[Floats, Codes]:
         """Each series' forecast and status, before the forecast is screened."""
         grid, solution, status = self._grid, self._solution, self._solution.status.copy()
-        simple = grid.flush & horizon.own_steps(self.data)[grid.rows]
         future = None
         if horizon.future is not None and self.data.drivers is not None:
             future = horizon.future[grid.rows]
+        late = grid.lateness(_MOST_LATE if future is None else 0)
+        simple = (late >= 0) & horizon.own_steps(self.data)[grid.rows]
 
         if simple.all() and (future is None or np.isfinite(future).all()):
-            values = (solution if future is None else solution.given(future)).ahead(horizon.h)
+            values = _ahead(solution if future is None else solution.given(future), late, horizon.h)
         else:
             steps = grid.steps_at(Panel.from_matrix(horizon.positions(self.data)))
             beyond: Floats = steps.matrix - (grid.series.lengths[:, None] - 1)
@@ -97,7 +100,7 @@ class Solved:
                 solution = solution.given(future)
             values = solution.at(steps).reshape(-1, horizon.h)
             if simple.any():
-                values[simple] = solution.ahead(horizon.h)[simple]
+                values[simple] = _ahead(solution, late * simple, horizon.h)[simple]
             if (lost := ~np.isfinite(values)).any():
                 status[(status == 0) & (lost & (beyond <= 0)).any(axis=1)] = Code.TOO_EARLY
                 status[(status == 0) & (lost & ~(beyond <= MAX_HORIZON)).any(axis=1)] = Code.TOO_FAR
@@ -113,3 +116,12 @@ class Solved:
         if self._solution.bounded:
             status[status == Code.SUSPECT] = Code.OK
         return values, status
+
+
+def _ahead(solution: Solution, late: Ints, h: int) -> Floats:
+    """The `h` steps of each series that come after its first `late`."""
+    if not (most := int(late.max(initial=0))):
+        return solution.ahead(h)
+    starts = np.arange(late.size) * (h + most) + late
+    steps = solution.ahead(h + most).ravel()
+    return kernels.copy_runs(steps, starts, np.full(late.size, h)).matrix

@@ -7,19 +7,21 @@ its algorithm. A twin's first argument is its task; see runtime.py.
 from collections.abc import Callable
 from functools import partial
 
-from greyfast.kernels.fallback import band, genetic, gmdh, network, runtime, series, train
+from greyfast.kernels.fallback import genetic, gmdh, network, runtime, train
 from greyfast.kernels.fallback.grey import accumulate, corrections, diagnose, engine, ensemble
+from greyfast.kernels.fallback.series import band, resample, schedules, screen, sort, walk
 
 _TWINS: dict[str, Callable[..., None]] = {
-    "match_rows": series.match_rows,
-    "group_rows": series.group_rows,
-    "sort_rows": series.sort_rows,
-    "copy_runs": series.copy_runs,
-    "measure_steps": series.measure_steps,
-    "survey": series.survey,
-    "resample": series.resample,
-    "interpolate": series.interpolate,
-    "screen": series.screen,
+    "match_rows": schedules.match_rows,
+    "group_rows": sort.group_rows,
+    "sort_rows": sort.sort_rows,
+    "copy_runs": sort.copy_runs,
+    "measure_steps": schedules.measure_steps,
+    "survey": resample.survey,
+    "resample": resample.resample,
+    "interpolate": resample.interpolate,
+    "screen": screen.screen,
+    "walk": walk.walk,
     "band": band.band,
     "accumulate": accumulate.accumulate,
     "grey_fit": engine.with_tag(engine.grey_fit),
@@ -27,8 +29,7 @@ _TWINS: dict[str, Callable[..., None]] = {
     "ensemble": ensemble.ensemble,
     "linear_map": corrections.linear_map,
     "markov_correct": corrections.markov_correct,
-    "check_fit": diagnose.check_fit,
-    "check_data": diagnose.check_data,
+    "diagnose": diagnose.diagnose,
     "column_ranges": network.column_ranges,
     "draw_starts": network.draw_starts,
     "predict": network.predict,

@@ -1,13 +1,13 @@
-"""The twin of diagnose.cpp."""
+"""The twin of cpp/grey/diagnose.hpp."""
 
 import math
 
-from greyfast.kernels.fallback.runtime import BEGIN, END, Task, kernel, row, start_of
+from greyfast.kernels.fallback.runtime import BEGIN, END, Task, helper, kernel, row, start_of
 from greyfast.panel import Floats, Panel
 
 
-@kernel
-def check_fit(task: Task, series: Panel, fitted: Floats, errors: Floats, scores: Floats) -> None:
+@helper
+def _score_fit(task: Task, series: Panel, fitted: Floats, errors: Floats, scores: Floats) -> None:
     for i in range(task[BEGIN], task[END]):
         x, y, error = row(series, i), fitted[start_of(series, i) :], errors[start_of(series, i) :]
         count = scored = later = seen = 0
@@ -22,7 +22,7 @@ def check_fit(task: Task, series: Panel, fitted: Floats, errors: Floats, scores:
             sum_x, sum_y = sum_x + (x[k] - x[first]), sum_y + (y[k] - y[first])
             size = max(size, abs(x[k]))
             if x[k] != 0:
-                error[k] = abs((x[k] - y[k]) / x[k])
+                error[k] = 100 * abs((x[k] - y[k]) / x[k])
                 scored, sum_error, largest = (
                     scored + 1,
                     sum_error + error[k],
@@ -30,8 +30,9 @@ def check_fit(task: Task, series: Panel, fitted: Floats, errors: Floats, scores:
                 )
                 if seen > 1:
                     later, sum_later = later + 1, sum_later + error[k]
-        score = scores[i]
+        score = scores[:, i]
         score[:] = math.nan
+        score[3] = 0
         if count == 0:
             continue
         score[0], score[1] = sum_later / later, sum_error / scored
@@ -51,8 +52,8 @@ def check_fit(task: Task, series: Panel, fitted: Floats, errors: Floats, scores:
             score[4], score[5] = math.sqrt(misses / spread), small / count
 
 
-@kernel
-def check_data(
+@helper
+def _score_data(
     task: Task, series: Panel, accumulated: bool, a: Floats, ratios: Floats, scores: Floats
 ) -> None:
     for i in range(task[BEGIN], task[END]):
@@ -80,6 +81,20 @@ def check_data(
                 smoothness = share
             before, total = x, series.values[k] if accumulated else total + x
         bound = math.exp(2 / (count + 1))
-        scores[i, 0] = count > 1 and defined and highest < bound and lowest * bound > 1
-        scores[i, 1] = count > 3 and smooth
-        scores[i, 2] = deviations / (count - 1) if count > 1 else math.nan
+        scores[8, i] = count > 1 and defined and highest < bound and lowest * bound > 1
+        scores[9, i] = count > 3 and smooth
+        scores[10, i] = deviations / (count - 1) if count > 1 else math.nan
+
+
+@kernel
+def diagnose(
+    task: Task,
+    series: Panel,
+    fitted: Floats,
+    accumulated: bool,
+    a: Floats,
+    per_reading: Floats,
+    scores: Floats,
+) -> None:
+    _score_fit(task, series, fitted, per_reading[0], scores)
+    _score_data(task, series, accumulated, a, per_reading[1:], scores)

@@ -27,7 +27,13 @@ from greyfast.kernels.fallback.runtime import (
     row,
     stopped,
 )
-from greyfast.kernels.fallback.series import all_finite, extent_of, judge, near_last, power_of_two
+from greyfast.kernels.fallback.series.screen import (
+    all_finite,
+    extent_of,
+    judge,
+    near_last,
+    power_of_two,
+)
 from greyfast.kernels.grey import Form, GreySpec
 from greyfast.panel import Codes, Floats, Panel
 from greyfast.status import Code

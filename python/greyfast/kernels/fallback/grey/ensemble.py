@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from greyfast.kernels.fallback import season
 from greyfast.kernels.fallback.grey.members import (
     FACTS,
     FINAL_VALUE,
@@ -18,7 +17,13 @@ from greyfast.kernels.fallback.grey.members import (
     forecast,
 )
 from greyfast.kernels.fallback.runtime import BEGIN, END, Task, helper, kernel, longest, row
-from greyfast.kernels.fallback.series import all_finite, extent_of, power_of_two, within_range
+from greyfast.kernels.fallback.series import season
+from greyfast.kernels.fallback.series.screen import (
+    all_finite,
+    extent_of,
+    power_of_two,
+    within_range,
+)
 from greyfast.panel import Codes, Floats, Ints, Panel
 from greyfast.status import Code
 

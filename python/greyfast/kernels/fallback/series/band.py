@@ -3,7 +3,7 @@
 import math
 
 from greyfast.kernels.fallback.runtime import BEGIN, END, Task, helper, kernel, row
-from greyfast.kernels.fallback.series import extent_of, power_of_two, within_range
+from greyfast.kernels.fallback.series.screen import extent_of, power_of_two, within_range
 from greyfast.panel import Floats, Panel
 
 

@@ -1,0 +1,1 @@
+"""Twins of cpp/series, a module for each of its files."""
