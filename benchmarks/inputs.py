@@ -13,6 +13,16 @@ def growing_series(count, length):
     )
 
 
+def with_gaps(y):
+    """A tenth of the readings are missing, at random."""
+    return np.where(np.random.default_rng(y.size).random(y.shape) < 0.1, np.nan, y)
+
+
+def uneven_times(count, length):
+    """Whole days, from 3 to 29 apart."""
+    return np.random.default_rng(count).integers(3, 30, (count, length)).cumsum(axis=1)
+
+
 def tables(count, rows, inputs):
     """Smooth functions with a little noise, already on [-1, 1]."""
     random = np.random.default_rng(count + rows + inputs)
