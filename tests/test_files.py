@@ -115,7 +115,16 @@ SAME_TABLE = {
     "down, with a remark on every row": as_csv(
         [[*DOWN[0], "state"], *([*row, "ok"] for row in DOWN[1:])]
     ),
+    "down, under a group's name": as_csv([["date", "mm", ""], ["", *SERIES], *DOWN[1:]]),
+    "down, with two rows of units": as_csv([DOWN[0], ["", "mm", "m"], ["", "a", "a"], *DOWN[1:]]),
+    "down, with extremes": as_csv(DOWN) + "Max,1203.75,8.5\n最小值,1.25,-0.5\n",
+    "down, signed and dated": as_csv(DOWN) + "观测:张三,计算:李四,2024年4月16日\n",
+    "down, with a logger's count": as_csv(
+        [["RECORD", *DOWN[0]], *([i, *row] for i, row in enumerate(DOWN[1:]))]
+    ),
     "across": as_csv(ACROSS),
+    "across, with a total": as_csv([*ACROSS, ["Total", 1, 2, 3, 4]]),
+    "across, signed and dated": as_csv([*ACROSS, ["Checked by", "Li", "on", "2024-04-16"]]),
     "across, with a title and a note": f"Settlement\n{as_csv(ACROSS)}Source: office\n",
     "across, with prefixes": as_csv([["n", *(f"d_{day:%Y%m%d}" for day in DAYS)], *ACROSS[1:]]),
     "across, in digits": as_csv([["", *(f"{day:%Y%m%d}" for day in DAYS)], *ACROSS[1:]]),
@@ -172,6 +181,7 @@ def test_spellings_of_days(load, spelling):
         ["Apr 2020", "July 2020", "Oct-20"],
         ["202004", "202007", "202010"],
         ["2020.4", "2020.7", "2020.10"],
+        ["2020.04", "2020.07", "2020.1"],
         ["4/2020", "7/2020", "10/2020"],
         ["2020Q2", "Q3 2020", "2020年第四季度"],
     ],
@@ -254,6 +264,7 @@ def test_tables_without_times(load):
     assert load("# 2 gauges\nLevels\nmm\nn/a\n4\n") == [("mm", 1, None), ("mm", 2, 4)]
     assert load("level\n3,5\n4,25\n") == [("level", 1, 3.5), ("level", 2, 4.25)]
     assert load("k,y\na,5\nb,7\na,6\nb,9\n") == [("a", 1, 5), ("a", 2, 6), ("b", 1, 7), ("b", 2, 9)]
+    assert load("k,y\na,5\na,6\na,7\nTotal,18\n") == [("a", 1, 5), ("a", 2, 6), ("a", 3, 7)]
     assert load("a,5,6\nb,7,9\n", across=True) == load("k,y\na,5\nb,7\na,6\nb,9\n")
     assert load("a,b\n5,7\n8,9\n", time="none")[1:3] == [("a", 2, 8), ("b", 1, 7)]
 
@@ -265,6 +276,18 @@ def test_numbers_as_times(load):
     assert load("a,2021,5\na,2022,6\nb,2021,7\nb,2022,3\n") == rows
     assert [row[1] for row in load("site,day 0,day 7,day 30\na,1,2,4\n")] == [0, 7, 30]
     assert [row[1] for row in load("t;y\n0,5;1\n1,5;2\n")] == [0.5, 1.5]
+
+
+def test_elapsed_days_as_times(load):
+    for name in ("Time/d", "时间/d", "t_days"):
+        assert load(f"{name},y\n0,1\n7,2\n") == [("y", 0, 1), ("y", 7, 2)]
+    assert load("期次,天数,y\n1,0,1\n2,7,2\n") == [("y", 0, 1), ("y", 7, 2)]
+    assert load("点号,第1次,第2次\na,5,6\n") == [("a", 1, 5), ("a", 2, 6)]
+
+
+def test_levels_that_look_like_months_are_readings(load):
+    assert load("day,m\n0,2001.09\n7,2001.08\n") == [("m", 0, 2001.09), ("m", 7, 2001.08)]
+    assert load("m\n2001.09\n2001.08\n") == [("m", 1, 2001.09), ("m", 2, 2001.08)]
 
 
 def test_serial_numbers_are_dates_only_where_the_cell_says_so(load):
@@ -294,7 +317,7 @@ def test_chinese_text(load):
 
 
 def test_a_blank_keeps_its_place_in_a_long_table_and_is_no_reading_in_a_wide_one(load):
-    for mark in ("", "n/a", "#DIV/0!", "—", "NaN"):
+    for mark in ("", "n/a", "#DIV/0!", "#NV", "—", "\uff0d", "NaN"):
         assert load(CLEAN.replace("8.5", mark))[-1] == ("B", DAYS[-1], None)
         assert load(as_csv(DOWN).replace("8.5", mark)) == ROWS[:-1]
         assert load(as_csv(ACROSS).replace("8.5", mark)) == ROWS[:-1]
@@ -353,6 +376,13 @@ REFUSED = {
     ),
     "monthly": ("01/01/2020,1\n02/01/2020,2\n03/01/2020,3\n", "--date-format"),
     "short years": ("24/01/15,1\n24/01/22,2\n", "--date-format"),
+    "short years, monthly": ("23/11/01,1\n23/12/01,2\n24/01/01,3\n", "--date-format"),
+    "days that look like months": ("Jan-05,1\nJan-19,2\nFeb-07,3\n", "days without a year"),
+    "october without its zero": ([[2023.9, 1], [2023.1, 2], [2023.11, 3]], "January, or October"),
+    "ids written once": (
+        "marker,date,y\nA,2024-01-01,1\n,2024-01-03,2\nB,2024-01-02,7\n,2024-01-04,8\n",
+        "row 3 has no id in 'marker'",
+    ),
     "mixed orders": ("13/01/2020,1\n01/14/2020,2\n", "mix orders: '01/14/2020'"),
     "half converted": ([[date(2020, 5, 1), 1], ["13/01/2020", 2]], "may have swapped"),
     "no such day": (CLEAN.replace("02-07", "02-30"), "row 4 of 'date' holds '2024-02-30'"),
@@ -405,6 +435,7 @@ def test_refused_with_the_cause(load, content, message):
 def test_options_settle_what_is_ambiguous(load):
     assert load(UNCLEAR_DATES, date_format="dmy")[0][1] == date(2007, 12, 5)
     assert load(UNCLEAR_DATES, date_format="%m/%d/%Y")[0][1] == date(2007, 5, 12)
+    assert load("Jan-05,1\nJan-19,2\nFeb-07,3\n", date_format="%b-%y")[1][1] == date(2007, 2, 1)
     assert [load("t\ty\n1\t1,234\n", decimal=mark)[0][2] for mark in ".,"] == [1234, 1.234]
     assert load('"odd" title\n' + CLEAN.replace(",", "  "), skip=1, separator="space") == ROWS
     assert load("t,y\nü,1\nü,2\n".encode("cp437"), encoding="cp437", id="t")[0][0] == "ü"

@@ -12,7 +12,7 @@ from greyfast.files.days import MOMENT, meanings
 MISSING = frozenset(
     {"", "-", "--", "---", "\u2013", "—", "——", "/", "\\", "?", ".", "..", "..."}
     | {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "\\n", "缺测", "未测", "无"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv", "#wert!"}
 )
 
 # With a unit, a cell is a number that is badly written rather than a name.

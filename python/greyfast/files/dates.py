@@ -40,7 +40,7 @@ class Dates:
             moments = cells.str.to_datetime(self._form, time_unit="us", strict=False)
             return moments.set(moments.dt.year() < 100, None)  # %Y has met a short year
         distinct = cells.drop_nulls().unique(maintain_order=True)
-        moments = self._read_distinct(distinct)
+        moments = self._read_distinct(_with_octobers(distinct, cells))
         moments = cells.replace_strict(distinct, moments, default=None, return_dtype=moments.dtype)
         return moments.cast(pl.Datetime("us"))
 
@@ -52,6 +52,7 @@ class Dates:
         parts = _split(cells)
         texts = parts["day"].drop_nulls().unique(maintain_order=True)
         days = pl.Series([self._day(text) for text in texts], dtype=pl.Date)
+        _refuse_days_without_years(texts, days)
         midnight = parts["day"].replace_strict(texts, days, default=None, return_dtype=pl.Date)
         self._zoned.update(parts["zone"].filter(midnight.is_not_null()).is_not_null().unique())
         if len(self._zoned) > 1:
@@ -97,9 +98,41 @@ def _possible_orders(unclear: dict[str, dict[str, date]]) -> list[str]:
         # With two digits each, a day can pass for a year; but a year changes less often.
         fields = [(day.year, day.month, day.day) for day in (d["ymd"] for d in unclear.values())]
         years, months, days_of_month = (len({field[i] for field in fields}) for i in range(3))
-        if years > days_of_month and months > 1:
+        in_order = [o for o in orders if _is_in_order([days[o] for days in unclear.values()])]
+        if years > days_of_month and months > 1 and in_order != ["ymd"]:
             orders.remove("ymd")
     return orders
+
+
+def _is_in_order(days: list[date]) -> bool:
+    return sorted(days) in (days, days[::-1])
+
+
+def _refuse_days_without_years(texts: pl.Series, days: pl.Series) -> None:
+    """Jan-05 is how a spreadsheet writes a month, but months do not run Jan-05, Jan-19, Feb-07."""
+    months = days.filter(texts.str.contains(r"^[A-Za-z]+-\d\d$")).drop_nulls()
+    stays = months.dt.month().diff() == 0
+    if stays.any() and not stays.all() and not _is_in_order(months.to_list()):
+        raise ValueError(
+            f"dates such as {texts[0]!r} seem to be days without a year: add the year, or pass "
+            "--date-format %b-%y if they are months"
+        )
+
+
+def _with_octobers(distinct: pl.Series, cells: pl.Series) -> pl.Series:
+    """A spreadsheet takes the month 2024.10 for a number, and drops its zero."""
+    short = distinct.filter(distinct.str.contains(r"^\d{4}\.1$"))
+    if short.is_empty() or distinct.str.contains(r"^\d{4}\.10$").any():
+        return distinct
+    if distinct.str.contains(r"^\d{4}\.0\d$").any():
+        return distinct.replace(short, short + "0")
+    for text in short:
+        if f"{text}1" in distinct or ((cells == text) & (cells.shift() == f"{text[:5]}9")).any():
+            raise ValueError(
+                f"{text!r} may be January, or October without its zero: write the months as "
+                f"{text[:4]}-01 and {text[:4]}-10"
+            )
+    return distinct
 
 
 def _refuse_half_converted(seen: dict[str, dict[str, date]], order: str) -> None:

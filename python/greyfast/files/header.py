@@ -46,9 +46,14 @@ def find_header(head: list[Row], wanted: bool | None) -> Header:
     if len(head[first]) == 1:  # titles look like names here, and so may a badly written reading
         best = max(block, key=lambda place: (not _NOT_A_NAME.search(head[place][0]), place))
         return Header(head[best], best + 1)
-    best = max(block, key=lambda place: _merit(head[place]))
+    best = max(block, key=lambda place: _merit(head[place], table))
     units = [place for place in block if place >= best and not table.matches(place)]
-    return Header(head[best], max([best, *units]) + 1)
+    groups = head[best - 1] if best - 1 in block else []
+    names = [
+        name or (group if words.names_time(group) or words.names_id(group) else "")
+        for name, group in zip_longest(head[best], groups[: len(head[best])], fillvalue="")
+    ]
+    return Header(names, max([best, *units]) + 1)
 
 
 class _Head:
@@ -94,11 +99,15 @@ class _Head:
         return any(map(words.names_time, cells))
 
 
-def _merit(row: Row) -> tuple[int, ...]:
+def _merit(row: Row, table: _Head) -> tuple[int, ...]:
     kinds = list(map(kind_of, row))
     known = sum(words.names_time(cell) or words.names_id(cell) for cell in row)
     distinct = len({cell for cell in row if cell})
-    return kinds.count(Kind.DATE) > 2, known > 0, distinct, known, kinds.count(Kind.TEXT)
+    # A group's name spans several series, and leaves all but the first without one.
+    over_numbers = [cell for i, cell in enumerate(row) if table.typed.get(i) == Kind.NUMBER]
+    names_all = len(set(over_numbers) - {""}) == len(over_numbers) > 1
+    has_dates = kinds.count(Kind.DATE) > 2
+    return has_dates, known > 0 or names_all, distinct, names_all, known, kinds.count(Kind.TEXT)
 
 
 def _is_timeline(row: Row, table: _Head) -> bool:
@@ -127,7 +136,7 @@ def times_in_names(names: Row) -> dict[int, str]:
     if are_dates(cells) or _are_years(cells):
         return times
     counts_time = (
-        not before + after or words.names_time(before + after) or after in ("d", "天", "期")
+        not before + after or words.names_time(before + after) or after in ("d", "天", "期", "次")
     )
     return times if counts_time and len(times) < len(names) and _are_rising(cells) else {}
 

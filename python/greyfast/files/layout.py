@@ -107,11 +107,12 @@ class _Roles:
 
     def _find_times(self) -> list[int]:
         survey, numbers, named = self._survey, self._of(Kind.NUMBER), self._named(words.names_time)
-        dates = self._of(Kind.DATE) or list(filter(survey.holds_dates_in_digits, numbers))
+        dates = self._of(Kind.DATE) or self._dates_in_digits(numbers, named)
         parts = [column for column in words.calendar_parts(self._names) if column in self._free]
         if not dates and len(parts) > 1:
             return parts
         found = [column for column in dates if column in named] or dates or named
+        found = [column for column in found if not self._is_counter(column)] or found
         if len(found) > 1:
             raise ValueError(f"{self._labels(found)} may each be the time: choose with --time")
         if found and not dates and words.names_date(self._names[found[0]]):
@@ -127,6 +128,13 @@ class _Roles:
             f"none of {self._labels(self._free)} is clearly the time: name it with --time, or pass "
             "--time none if the rows are evenly spaced, or --across if each row is a series"
         )
+
+    def _dates_in_digits(self, numbers: list[int], named: list[int]) -> list[int]:
+        """A level such as 2001.09 looks like a month, but some column has to hold the readings."""
+        dates = list(filter(self._survey.holds_dates_in_digits, numbers))
+        if self._values or set(numbers) - {*dates, *named}:
+            return dates
+        return [column for column in dates if column in named or column != numbers[-1]]
 
     def _refuse_days_without_years(self, column: int) -> None:
         if self._kinds[column] == Kind.NUMBER and self._survey.may_be_month_dot_day(column):
@@ -155,6 +163,8 @@ class _Roles:
             return self._id_without_times(named or texts)
         if named == self._of(Kind.TEXT) and len(named) == 1 and spare <= 0:
             return named
+        if not (named or texts) and (heads := self._ids_written_once(times[0])):
+            return heads[:1]
         if survey.clashes(times) < _MANY_CLASHES:
             return self._id_among_distinct_times(times[0], named, texts, numbers, spare)
         for group in (named, texts, numbers):
@@ -166,6 +176,12 @@ class _Roles:
                 f"{self._labels(self._free)} with --id, or pass --id none"
             )
         return []
+
+    def _ids_written_once(self, time: int) -> list[int]:
+        """As merged cells are saved in CSV. Passing over such a column would mix its series."""
+        leading = [c for c in self._of(Kind.TEXT) if c < time]
+        heads = [c for c in leading if self._survey.column(c)[0] is not None]
+        return heads if heads and not self._survey.is_in_order(time) else []
 
     def _keys(self, able: list[int], times: list[int]) -> list[int]:
         """The columns that tell apart the rows of one time. Readings do too, but seldom repeat."""

@@ -48,7 +48,8 @@ class Numbers:
         places = (numbers.is_null() & cells.is_not_null()).arg_true()
         left = cells.gather(places).str.strip_chars()
         markers = [*MISSING, *(marker.lower() for marker in self._markers)]
-        known = left.str.to_lowercase().is_in(markers)
+        lowered = left.str.to_lowercase()
+        known = lowered.is_in(markers) | lowered.str.normalize("NFKC").is_in(markers)
         return places.filter(~known & self._both_ways(left)[0].is_null())
 
     def _are_plain(self, cells: pl.Series, numbers: pl.Series) -> bool:

@@ -1,6 +1,6 @@
 """Turns batches of cells into readings, and accounts for every row that is not one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -16,6 +16,7 @@ ID, TIME, VALUE = "id", "time", "value"
 JOINT = " / "  # between the parts of an id
 
 _UNSPLIT = r"\d[;,\t|]-?\d"  # a row of readings that uses another separator
+_DATE = r"^(\d{4}[-/.年]\d\d?[-/.月]\d|\d\d?[-/.]\d\d?[-/.]\d{4})"  # as beside a signature
 
 
 class RowReader:
@@ -38,6 +39,10 @@ class RowReader:
         layout = self._layout
         if self._across is not None:
             return self._read_across(cells, self._across)
+        if not (self._source.typed or layout.times) and layout.ids:
+            is_total = _is_total(layout.ids) & pl.col(str(layout.ids[0])).is_unique()
+            self._skip(cells.filter(is_total))
+            cells = cells.filter(~is_total)
         times = self._read_times(self._join_times(cells)) if layout.times else cells[ROW]
         if not self._source.typed and layout.times and (self._note or times.has_nulls()):
             cells, times = self._without_notes(cells, times), times.drop_nulls()
@@ -66,8 +71,7 @@ class RowReader:
     def _read_across(self, cells: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
         columns = self._layout.values
         if not self._source.typed:
-            texts = [str(column) for column in columns]
-            digits = pl.any_horizontal(pl.col(texts).str.contains(r"\d").fill_null(False))
+            digits = self._has_digits(r"\d") & ~_is_total(self._layout.ids)
             names = self._source.names
             repeats_header = pl.all_horizontal(pl.col(str(c)).eq_missing(names[c]) for c in columns)
             has_readings = cells.select(digits & ~repeats_header).to_series()
@@ -188,7 +192,7 @@ class RowReader:
         """Totals may stand anywhere, but a note only below the table: within, it may be a title."""
         layout, names = self._layout, self._source.names
         timeless, timed = cells.filter(times.is_null()), cells.filter(times.is_not_null())
-        is_total = pl.any_horizontal(pl.exclude(ROW).str.contains(words.TOTAL).fill_null(False))
+        is_total = _is_total(range(len(names)))
         is_total &= ~pl.col(str(layout.times[0])).str.contains(r"\d").fill_null(False)
         is_header = pl.all_horizontal(pl.col(str(c)).eq_missing(names[c]) for c in layout.used)
         is_unread = pl.all_horizontal(
@@ -198,10 +202,7 @@ class RowReader:
         notes = timeless.filter(~(is_total | is_unread | (is_header & bool(layout.ids))))
 
         self._refuse_unsplit(timeless)
-        has_digits = (
-            pl.col([str(c) for c in layout.values]).str.contains(r"^\W*\d").fill_null(False)
-        )
-        if len(readings := notes.filter(pl.any_horizontal(has_digits))):
+        if len(readings := notes.filter(self._has_digits(r"^\W*\d"))):
             raise self._no_time(readings)
         if self._note is None and len(notes):
             self._note = notes.row(0, named=True)
@@ -213,6 +214,13 @@ class RowReader:
         self._skip(timeless)
         return timed
 
+    def _has_digits(self, pattern: str) -> pl.Expr:
+        """Whether a row may hold a reading, however badly it is written."""
+        cells = pl.col([str(column) for column in self._layout.values])
+        return pl.any_horizontal(
+            (cells.str.contains(pattern) & ~cells.str.contains(_DATE)).fill_null(False)
+        )
+
     def _refuse_unsplit(self, cells: pl.DataFrame) -> None:
         unsplit = pl.any_horizontal(pl.exclude(ROW).str.contains(_UNSPLIT).fill_null(False))
         alone = pl.sum_horizontal(pl.exclude(ROW).is_not_null()) == 1
@@ -222,6 +230,11 @@ class RowReader:
     def _skip(self, cells: pl.DataFrame) -> None:
         self.skipped += map(_in_words, cells.head(5 - len(self.skipped)).iter_rows(named=True))
         self.skipped_count += len(cells)
+
+
+def _is_total(columns: Iterable[int]) -> pl.Expr:
+    names = pl.col([str(column) for column in columns])
+    return pl.any_horizontal(False, names.str.contains(words.TOTAL).fill_null(False))
 
 
 def _stacked(cells: pl.DataFrame, columns: list[int]) -> pl.Series:

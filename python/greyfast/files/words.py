@@ -8,18 +8,25 @@ _ID = re.compile(
 )
 _TIME = re.compile(
     r"ds|t|(.* )?(date|datetime|time|timestamp)|years?|quarter|months?|weeks?|days?|period|step"
-    r"|epoch|elapsed.*|datum|jahr|.*(日期|时间|天数)|年份?|月份?|日|季度|期数|期次"
+    r"|(t|time) (days?|hours?)|epoch|elapsed.*|datum|jahr"
+    r"|.*(日期|时间|天数)|年份?|月份?|日|季度|期数|期次"
 )
-_COUNTER = re.compile(r"|no|nr|n|row|index|id|unnamed 0|index level 0|序号|编号|期数|期次|次数")
+_COUNTER = re.compile(
+    r"|no|nr|n|row|record|index|id|unnamed 0|index level 0|序号|编号|(观测)?(期数|期次|次数)"
+)
+_UNIT = re.compile(r"[(\[\uff08]|/ ?(?:[dhs天]|days?|min)$")
 QUARTER = ("quarter", "qtr", "季度")
 _CALENDAR = (("year", "年", "年份"), ("month", "月", "月份", *QUARTER), ("day", "日"))
 
-TOTAL = r"(?i)^((grand |sub-?)?totals?|sum|summe|average|mean|[合总小]\s*计|平均值?)\s*[:\uff1a]?$"
+TOTAL = (
+    r"(?i)^((grand |sub-?)?totals?|sum|summe|average|mean|(max|min)(imum|\.)?"
+    r"|[合总小]\s*计|平均值?|最[大小]值)\s*[:\uff1a]?$"
+)
 
 
 def plain(name: str) -> str:
-    """A column's name in lower-case words, without a unit in brackets."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.split(r"[(\[\uff08]", name)[0])
+    """A column's name in lower-case words, without a unit in brackets or after a slash."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.split(name)[0])
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
