@@ -6,8 +6,10 @@ import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
+import time
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -79,7 +81,7 @@ def test_times_to_forecast(run):
     assert (
         run("forecast in.csv -m Drift --at 7,20", LINE).out == "id,day,Drift\na,7,24.0\na,20,50.0\n"
     )
-    assert run("forecast points.csv --at 2027年1月31日 '1 Mar 2027'").table["date"].unique(
+    assert run("forecast points.csv --at 2027年1月31日 'March 1, 2027'").table["date"].unique(
         maintain_order=True
     ).to_list() == [date(2027, 1, 31), date(2027, 3, 1)]
     assert run("forecast points.csv -H 1 --freq MS").table["date"].unique().item() == date(
@@ -157,6 +159,8 @@ def test_a_models_name_is_never_run(run, text):
 
 MISTAKES = {
     "forecast nowhere.csv": "nowhere.csv: No such file",
+    "forecast -m GM11 points.csv": "Put it first",
+    "report points.csv --summary s.csv -o .": "not an ordinary file",
     "forecast .": "Is a directory",
     "forecast points.csv -m GM12": "did you mean GM",
     "forecast points.csv -m 'GM(1,1)'": "as GM11",
@@ -298,6 +302,34 @@ def test_an_earlier_result_outlives_any_error(run, monkeypatch):
     assert sorted(os.listdir()) == ["in.csv", "out.xlsx", "points.csv"]
 
 
+@pytest.mark.parametrize(
+    "line", ["forecast -o out.parquet", "report -o out.html", "forecast -o a.csv --status out.csv"]
+)
+def test_a_full_disk_names_the_file(run, monkeypatch, line):
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fail)
+    result = run(f"{line} points.csv")
+    assert (result.code, os.listdir()) == (2, ["points.csv"])
+    assert f"error: {line.split()[-1]} was not written: No space left on device" in result.err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_a_closed_terminal_leaves_no_copy_of_the_input(tmp_path):
+    program = (
+        "import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
+        "from greyfast.cli import main; main()"
+    )
+    arguments = [sys.executable, "-c", program, "forecast", "-"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, env=environment) as process:
+        while process.poll() is None and not list(tmp_path.glob("*/input")):
+            time.sleep(0.02)
+        process.send_signal(signal.SIGHUP)
+    assert (process.returncode, os.listdir(tmp_path)) == (129, [])
+
+
 def test_a_backtest_is_the_librarys(run):
     comparison = gf.compare(READINGS, gf.Hyperbolic(), h=2, n_windows=2, step_size=2, **COLUMNS)
     line = "backtest points.csv -m Hyperbolic -H 2 --windows 2 --step 2"
@@ -368,9 +400,12 @@ def test_models_info_and_help(run):
 
 
 def test_the_commands_in_the_manual(run):
-    page = (ROOT / "docs" / "command-line.md").read_text("utf-8")
-    lines = re.findall(r"(?m)^greyfast (.* examples/monitoring.csv.*)", page)
-    assert len(lines) > 4
+    pages = "".join(
+        page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    )
+    shell = "".join(re.findall(r"(?s)```sh\n(.*?)```", pages))
+    lines = re.findall(r"(?m)(?:^|/bin/|-m )greyfast (.*)", shell)
+    assert {"forecast examples/monitoring.csv --horizon 3", "info"} < set(lines)
     for line in lines:
         assert run(line.replace("examples/monitoring.csv", "points.csv")).code == 0, line
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 _EXAMPLES = """\
 examples:
@@ -15,13 +15,20 @@ examples:
 exit codes:
   0  every series has a result
   3  some series failed; they are listed, and the others are written
-  2  an error, or every series failed; no file is written or changed
+  2  an error, or every series failed; the output file is not written or changed
 """
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.endswith("required: FILE"):
+            message += ". Put it first: --model, --at and --level take every word that follows them"
+        super().error(message)
 
 
 def parser() -> ArgumentParser:
     style: dict[str, Any] = {"formatter_class": RawDescriptionHelpFormatter, "allow_abbrev": False}
-    top = ArgumentParser(
+    top = _Parser(
         "greyfast",
         description="Forecasts the series in a CSV, Excel or Parquet file.",
         epilog=_EXAMPLES,

@@ -13,11 +13,12 @@ import polars as pl
 
 import greyfast as gf
 from greyfast.cli import models
-from greyfast.cli.destinations import Destination, check_outputs
+from greyfast.cli.destinations import Destination, check_outputs, writing
 from greyfast.cli.failures import Failures
 from greyfast.cli.messages import Exit, say
 from greyfast.data.horizon import read_h
 from greyfast.evaluation.scores import METRICS, rank
+from greyfast.files.cells import Kind, kind_of
 from greyfast.files.options import Options
 from greyfast.files.table import STANDARD_INPUT, Table, open_table
 from greyfast.limits import check_size
@@ -138,10 +139,8 @@ def _backtest(job: _Job) -> Exit:
             job.failures.add(comparison.status, lambda: comparison.forecasts)
             if arguments.table == "overall":
                 return _weighed(comparison.overall, comparison.per_series)
-            result: pl.DataFrame = getattr(
-                comparison, arguments.table.replace("series", "per_series")
-            )
-            return result
+            by_series = arguments.table == "series"
+            return cast(pl.DataFrame, comparison.per_series if by_series else comparison.forecasts)
 
         cells = job.h * max(1, arguments.windows) * (4 + 6 * (len(job.models) + 2))
         results = job.results(table, map(work, table.pieces(cells)))
@@ -197,7 +196,8 @@ def _report(job: _Job) -> Exit:
         risks = report.table["risk"].rle().struct.unnest().rows()
         say(f"Risk of crossing the limit: {', '.join(f'{n:,} {risk}' for n, risk in risks)}")
     if path:
-        report.save(path)
+        with writing(path):
+            report.save(path)
         say(f"Wrote {path}")
     else:
         sys.stdout.buffer.write(report.html().encode())
@@ -212,8 +212,12 @@ def _one_model(option: str, text: str | None) -> gf.Forecaster | None:
 
 
 def _items(given: list[str] | None) -> list[str]:
-    """Lists may be written with spaces or with commas."""
-    return [item.strip() for text in given or () for item in text.split(",") if item.strip()]
+    """Lists may be written with spaces or with commas, but a date may hold a comma of its own."""
+    lists = (
+        [text] if kind_of(text) == Kind.DATE and " " in text else text.split(",")
+        for text in given or ()
+    )
+    return [item.strip() for items in lists for item in items if item.strip()]
 
 
 def _number(option: str, text: str) -> float:

@@ -3,8 +3,8 @@
 import os
 import sys
 import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
@@ -30,7 +30,21 @@ def check_outputs(file: str, outputs: Iterable[Path | None]) -> None:
             raise ValueError(f"{path} is named for two results")
         if not real.parent.is_dir():
             raise ValueError(f"cannot write {path}: its folder does not exist")
+        if real.exists() and not real.is_file():
+            raise ValueError(f"cannot write {path}: it is not an ordinary file")
         taken.add(real)
+
+
+@contextmanager
+def writing(path: Path | None) -> Iterator[None]:
+    """The system's own errors name the hidden draft, or no file at all."""
+    try:
+        yield
+    except (OSError, pl.exceptions.PolarsError) as error:
+        if path is None or " was not written: " in str(error):  # the statuses, written on the way
+            raise
+        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+        raise OSError(f"{path} was not written: {cause}") from None
 
 
 def _identity(file: int | str | Path) -> tuple[int, int] | None:
@@ -53,7 +67,8 @@ class Destination:
 
     def write(self, frames: Iterable[pl.DataFrame]) -> None:
         if not self._shown:
-            self._writer.write(frames)
+            with writing(self.path):
+                self._writer.write(frames)
             return
         heads, total = [], 0
         for frame in frames:
