@@ -316,6 +316,23 @@ def test_chinese_text(load):
         assert list(load.understood.columns.values()) == ["测点", "日期", "沉降"]
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Höhe", "cp1252"), ("T (°C)", "cp1252"), ("µm", "cp1252"), ("沉降量", "gbk")],
+)
+def test_one_word_among_many_digits_keeps_its_letters(load, name, encoding):
+    load((f"point;date;{name}\n" + "P1;13.01.2024;1,25\n" * 600).encode(encoding))
+    assert load.understood.columns["target_col"] == name
+
+
+def test_months_may_start_again_for_each_series(load):
+    assert len(load("id,t,y\na,Dec-23,1\na,Jan-24,2\nb,Jan-23,3\nb,Feb-23,4\n")) == 4
+
+
+def test_naming_the_id_keeps_a_row_that_sounds_like_a_total(load):
+    assert load("kind,2021,2022\nMax,5,6\n", id="kind") == [("Max", 2021, 5), ("Max", 2022, 6)]
+
+
 def test_a_blank_keeps_its_place_in_a_long_table_and_is_no_reading_in_a_wide_one(load):
     for mark in ("", "n/a", "#DIV/0!", "#NV", "—", "\uff0d", "NaN"):
         assert load(CLEAN.replace("8.5", mark))[-1] == ("B", DAYS[-1], None)

@@ -111,8 +111,8 @@ def _is_in_order(days: list[date]) -> bool:
 def _refuse_days_without_years(texts: pl.Series, days: pl.Series) -> None:
     """Jan-05 is how a spreadsheet writes a month, but months do not run Jan-05, Jan-19, Feb-07."""
     months = days.filter(texts.str.contains(r"^[A-Za-z]+-\d\d$")).drop_nulls()
-    stays = months.dt.month().diff() == 0
-    if stays.any() and not stays.all() and not _is_in_order(months.to_list()):
+    leaps = months.diff().dt.total_days().abs() > 300
+    if 2 * leaps.sum() > len(months) and not _is_in_order(months.to_list()):
         raise ValueError(
             f"dates such as {texts[0]!r} seem to be days without a year: add the year, or pass "
             "--date-format %b-%y if they are months"

@@ -33,6 +33,8 @@ class RowReader:
         self.skipped: list[str] = []  # the first few rows that were left out, in words
         self.skipped_count = 0
         self._note: dict[str, Any] | None = None  # which only more notes may follow
+        # With no time to tell a total by, its name does, unless the user has vouched for the ids.
+        self._is_total_id = _is_total([] if options.id else layout.ids)
         self._across = self._heading_times() if layout.across else None
 
     def read(self, cells: pl.DataFrame) -> pl.DataFrame:
@@ -40,7 +42,7 @@ class RowReader:
         if self._across is not None:
             return self._read_across(cells, self._across)
         if not (self._source.typed or layout.times) and layout.ids:
-            is_total = _is_total(layout.ids) & pl.col(str(layout.ids[0])).is_unique()
+            is_total = self._is_total_id & pl.col(str(layout.ids[0])).is_unique()
             self._skip(cells.filter(is_total))
             cells = cells.filter(~is_total)
         times = self._read_times(self._join_times(cells)) if layout.times else cells[ROW]
@@ -71,7 +73,7 @@ class RowReader:
     def _read_across(self, cells: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
         columns = self._layout.values
         if not self._source.typed:
-            digits = self._has_digits(r"\d") & ~_is_total(self._layout.ids)
+            digits = self._has_digits(r"\d") & ~self._is_total_id
             names = self._source.names
             repeats_header = pl.all_horizontal(pl.col(str(c)).eq_missing(names[c]) for c in columns)
             has_readings = cells.select(digits & ~repeats_header).to_series()

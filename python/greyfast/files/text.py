@@ -128,7 +128,13 @@ class Text(Source):
 
 def _encoding_of(path: Path) -> str:
     with path.open("rb") as file:
-        encoding = chardet.detect(file.read(_SAMPLE), max_bytes=_SAMPLE)["encoding"]
+        encoding = chardet.detect(
+            file.read(_SAMPLE),
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            max_bytes=_SAMPLE,
+            # With few letters among the digits, these win over the true Western or GBK encoding.
+            exclude_encodings=["cp874", "tis-620", "big5hkscs"],
+        )["encoding"]
     if encoding is None:
         raise ValueError(
             "the file is not CSV, TSV, Excel or Parquet. If it is packed, unpack it; if it is "
