@@ -413,6 +413,10 @@ REFUSED = {
     "word for a number": (CLEAN.replace("7.125", "about 7"), "row 8 of 'mm'.*--missing"),
     "first number mistyped": (CLEAN.replace("1.25", "l.25"), "row 2 of 'mm' holds 'l.25'"),
     "and no header": (BODY.replace("1.25", "l.25"), "row 1 of column 3 holds 'l.25'"),
+    "a point lost early": (
+        "day,a,b\n1,5,0.1\n2,6,0.3\n3,7,lost\n4,8,lost\n5,9,lost\n",
+        "row 4 of 'b' holds 'lost'.*--missing",
+    ),
     "a unit in the cell": (CLEAN.replace("2.5", "2.5 mm"), "'2.5 mm', which is not a number"),
     "in a single column": ("mm\nabout 3\n4\n5\n", "row 2 of 'mm' holds 'about 3'"),
     "rows or columns": ("A,1,2,3\nB,2,3,4\n", "--across"),

@@ -1,6 +1,7 @@
 """What each column is like, going by the first rows of a table."""
 
 from functools import cached_property
+from itertools import takewhile
 
 import polars as pl
 
@@ -35,7 +36,10 @@ class Survey:
         dtype = self.column(column).dtype
         if dtype == pl.String:
             markers = listed(self._options.missing)
-            return usual_kind(kind_of(cell) for cell in self._glance(column) if cell not in markers)
+            cells = [cell for cell in self._glance(column) if cell not in markers]
+            return (
+                Kind.NUMBER if _are_readings_and_a_word(cells) else usual_kind(map(kind_of, cells))
+            )
         if dtype.is_numeric():
             return Kind.NUMBER
         if dtype.is_temporal():
@@ -111,3 +115,11 @@ class Survey:
             cells = cells.cast(pl.Float64, strict=False)
         cells = cells.drop_nulls()
         return cells.is_sorted() or cells.is_sorted(descending=True)
+
+
+def _are_readings_and_a_word(cells: list[str]) -> bool:
+    """A point that was lost early has "destroyed" in most of its rows, and is still a series."""
+    numbers = list(takewhile(lambda cell: kind_of(cell) == Kind.NUMBER, cells))
+    rest = {cell for cell in cells[len(numbers) :] if kind_of(cell) != Kind.EMPTY}
+    varied = 2 * len(set(numbers)) > len(numbers) > 1  # an id would repeat
+    return varied and [kind_of(cell) for cell in rest] == [Kind.TEXT]
