@@ -184,6 +184,8 @@ MISTAKES = {
     "report points.csv -m GM11,Drift": "one model",
     "report points.csv -o page.xlsx": "end with .html",
     "report points.csv --threshold 3 --above 4": "either --threshold",
+    "report points.csv --above 1 --below 5": "must exceed --below",
+    "backtest points.csv -m GM11 -H 40 --step 2": "48 readings, of which --horizon, --windows",
     "models GM99": "no model 'GM99'",
 }
 
@@ -290,6 +292,8 @@ def test_the_input_is_never_written_over(run):
         assert "is the input" in run(line).err
     with open("points.csv") as file:
         assert b"is the input" in spawn("forecast", "-", "-o", "points.csv", stdin=file).stderr
+    append = "import os; os.dup2(os.open('points.csv', os.O_WRONLY | os.O_APPEND), 1)"
+    assert b"is the input" in spawn("forecast", "points.csv", before=append).stderr
     assert Path("points.csv").read_bytes() == EXAMPLE.read_bytes()
 
 

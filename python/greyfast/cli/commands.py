@@ -46,7 +46,9 @@ class _Job:
         self.h = len(self.at) or read_h(arguments.horizon)
         self.levels = [_level(text) for text in _items(arguments.level)]
         drivers = len(getattr(arguments, "driver", ()))
-        self.failures = Failures(self.models, self.fallback is not None, drivers)
+        is_backtest = arguments.command == "backtest"
+        held_out = self.h + (arguments.windows - 1) * arguments.step if is_backtest else 0
+        self.failures = Failures(self.models, self.fallback is not None, drivers, held_out)
         self._status = self.side_table(arguments.status)
 
     def side_table(self, path: Path | None) -> Destination | None:
@@ -178,6 +180,8 @@ def _report(job: _Job) -> Exit:
     if sides != (None, None):
         if threshold is not None:
             raise ValueError("pass either --threshold, or --above and --below")
+        if None not in sides and sides[0] >= sides[1]:
+            raise ValueError("--above is the highest value allowed, so it must exceed --below")
         threshold = sides
     page = {"title": arguments.title or name, "unit": arguments.unit, "level": job.one_level()}
     summary = job.side_table(arguments.summary)

@@ -19,6 +19,8 @@ _SHOWN_ROWS = 60
 def check_outputs(file: str, outputs: Iterable[Path | None]) -> None:
     """Refuses to write over the input, under any of its names, or twice to one file."""
     source = _identity(0 if file == STANDARD_INPUT else file)
+    if file != STANDARD_INPUT and os.path.isfile(file) and source == _identity(1):
+        raise ValueError(f"standard output goes to {file}, which is the input: choose another name")
     taken = set()
     for path in filter(None, outputs):
         real = Path(os.path.realpath(path))

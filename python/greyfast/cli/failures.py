@@ -13,14 +13,21 @@ _COLUMNS = ("id", "model", "status", "cause", "forecast")
 
 
 class Failures:
-    def __init__(self, models: Sequence[Forecaster], has_fallback: bool, drivers: int) -> None:
+    def __init__(
+        self, models: Sequence[Forecaster], has_fallback: bool, drivers: int, held_out: int
+    ) -> None:
+        shortest = {model.name: model._shortest(drivers) + held_out for model in models}
         self._causes = {
             model.name: {
-                code.name.lower(): in_options(cause.format(shortest=model._shortest(drivers)))
+                code.name.lower(): in_options(cause.format(shortest=shortest[model.name]))
                 for code, cause in CAUSES.items()
             }
             for model in models
         }
+        for causes in self._causes.values() if held_out else ():
+            causes[Code.TOO_SHORT.name.lower()] += (
+                f", of which --horizon, --windows and --step hold out {held_out:,}"
+            )
         self._has_fallback = has_fallback
         self._marked: list[pl.DataFrame] = []
         self._lost = 0
