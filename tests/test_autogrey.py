@@ -160,6 +160,12 @@ def test_a_smooth_curve_gets_no_season():
     assert_allclose(fit.predict(6), [1.05 ** T[30:36], CLEAN["settlement"][30:36]], 1e-8)
 
 
+@pytest.mark.parametrize("before", [18, 54])
+def test_one_jump_makes_no_season(before):
+    forecast = gf.AutoGrey(12).forecast([100] * before + [200] * 6, 12)
+    assert abs(np.diff(forecast)).max() < 5
+
+
 CALENDARS = {"MS": 12, "ME": 12, "2MS": 6, "QS": 4, "YS": 1, "D": 7, "B": 5, "W": 52, "11D": 1}
 CALENDARS |= {"h": 24, "30min": 48, "7h": 1}
 

@@ -155,3 +155,14 @@ def test_a_flat_history_is_ranked_by_its_errors():
     overall = gf.compare(df, gf.Naive(), h=2).overall
     assert overall["mase"].isna().all()
     assert overall["model"].tolist() == ["Drift", "Naive"]
+
+
+@pytest.mark.parametrize(
+    ("end", "cause"), [([7, 8, np.inf], "infinite"), ([np.nan] * 3, "nothing_held_out")]
+)
+def test_held_out_readings_that_cannot_be_scored(end, cause):
+    df = pd.DataFrame({"unique_id": 0, "ds": range(9), "y": [1, 2, 3, 4, 5, 6, *end]})
+    with pytest.warns(gf.ForecastWarning, match=cause):
+        comparison = gf.compare(df, h=1)
+    assert comparison.status["AutoGrey"].tolist() == [cause]
+    assert comparison.per_series["rank"].tolist() == [3, 3, 3]

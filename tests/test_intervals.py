@@ -96,10 +96,24 @@ def test_times_ahead_count_from_the_last_reading():
     assert_allclose(gf.Drift().fit([*y, np.nan, np.nan]).interval(2), expected[:, 2:])
 
 
-@pytest.mark.parametrize("model", [gf.GM11, gf.AutoGrey])
-def test_a_window_hides_the_earlier_readings(model):
-    y = growing(3, 20)
-    assert_array_equal(model(window=9).fit(y).interval(), model().fit(y[:, -9:]).interval())
+@pytest.mark.parametrize("model", [gf.GM11(window=5), gf.AutoGrey(window=6), gf.Naive(window=1)])
+def test_a_window_slides_back_with_the_origin(model):
+    (y,) = growing(1, 20)
+    assert_allclose(model.fit(y).interval(3, 95), oracle(model, y, 3, 95, 8), 1e-10)
+    assert np.isfinite(model.fit([np.inf, *y]).interval()).all()
+
+
+def test_a_wild_refit_does_not_set_the_width():
+    y = [100, 106, 105, 105, 108, 111, 113, 112, 112, 115]
+    assert gf.DGM21().fit(y).interval(1)[1] < 1150
+
+
+@pytest.mark.parametrize("place", [0, 9, 20, 24])
+def test_one_missing_reading_leaves_a_seasonal_interval_much_as_it_was(place):
+    y = 100 + 20 * np.sin(np.arange(25) * np.pi / 6) + np.random.default_rng(0).normal(size=25)
+    holed = np.where(np.arange(25) == place, np.nan, y)
+    lower, upper = gf.AutoGrey(12).fit([y, holed]).interval(6, 80)
+    assert_allclose(np.log2((upper - lower)[1] / (upper - lower)[0]), 0, atol=1.5)
 
 
 def test_a_failed_series_gets_the_fallbacks_interval_or_none():

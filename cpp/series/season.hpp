@@ -54,7 +54,7 @@ class Season {
   Vec flattery() const { return sqrt(fma(strength, leverage_, 1) / fnma(strength, leverage_, 1)); }
 
  private:
-  static constexpr double kCycleDecay = 0.75, kLeastFactor = 1e-9;
+  static constexpr double kCycleDecay = 0.75, kLeastFactor = 1e-9, kRounding = 1e-26;
 
   struct Pattern {
     Vec mean, strength, unexplained;
@@ -89,15 +89,18 @@ class Season {
   template <bool Scaled>
   Pattern regress(const Vec* x, const Vec* trend, Index n, Vec* effect) {
     Vec* const size = shift_ + period_;
-    Vec unexplained = 0, all_sizes = 0, all_moments = 0;
+    Vec unexplained = 0, all_sizes = 0, all_moments = 0, noise = 0;
     double weights = 0, used = 0;
     for (Index p = 0; p < period_; ++p) {
-      Vec moment = 0, squares = 0, own_size = 0;
+      Vec moment = 0, squares = 0, own_size = 0, lone_moments = 0, lone_sizes = 0;
       double total = 0, total_squared = 0;
       for (Index t = p; t < n; t += period_) {
         const Vec distance = x[t] - trend[t], carrier = Scaled ? trend[t] : Vec(1);
-        moment = fma(carrier, distance, moment * kCycleDecay);
-        own_size = fma(carrier, carrier, own_size * kCycleDecay);
+        const Vec product = carrier * distance, square = carrier * carrier;
+        moment = fma(moment, kCycleDecay, product);
+        own_size = fma(own_size, kCycleDecay, square);
+        lone_moments = fma(product, product, lone_moments * (kCycleDecay * kCycleDecay));
+        lone_sizes = fma(square, square, lone_sizes * (kCycleDecay * kCycleDecay));
         squares = fma(distance, distance, squares * kCycleDecay);
         total = total * kCycleDecay + 1;
         total_squared = total_squared * kCycleDecay * kCycleDecay + 1;
@@ -105,6 +108,9 @@ class Season {
       size[p] = own_size;
       effect[p] = moment / own_size;
       unexplained += fnma(effect[p], moment, squares);
+      // Only what different cycles agree on is signal, so that one jump makes no season.
+      const Vec agreed = fms(moment, moment, lone_moments) / fms(own_size, own_size, lone_sizes);
+      noise = fma(fms(effect[p], effect[p], agreed), own_size, noise);
       all_sizes += own_size;
       all_moments += moment;
       weights += total;
@@ -116,8 +122,8 @@ class Season {
       signal = fma(size[p] * (effect[p] - mean), effect[p] - mean, signal);
     }
     leverage_ = used / weights;
-    const Vec noise = max(unexplained, 0) * (used / (weights - used)) + 1e-26;  // or rounding
-    return {mean, select(signal > noise, 1 - noise / signal, 0), unexplained};
+    const Mask real = (signal > noise) & (signal > kRounding);
+    return {mean, select(real, min(1 - noise / signal, 1), 0), unexplained};
   }
 
   Buffer<Vec> scratch_;

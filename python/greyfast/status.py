@@ -38,6 +38,7 @@ class Code(IntEnum):
     WRONG_FREQ = 16
     TOO_EARLY = 17
     TOO_FAR = 18
+    NOTHING_HELD_OUT = 19
 
 
 NAMES = np.array([code.name.lower() for code in Code])
@@ -66,6 +67,7 @@ CAUSES = {
     Code.MISSING_TIME: "a reading has no time",
     Code.WRONG_FREQ: "the readings follow a regular calendar that freq contradicts",
     Code.TOO_EARLY: "a time in at= comes before the model's first value",
+    Code.NOTHING_HELD_OUT: "every reading that the backtest holds out is missing",
     Code.TOO_FAR: (
         f"a time of the forecast is more than {MAX_HORIZON:,} steps after the data, or past the "
         "limit of its type"

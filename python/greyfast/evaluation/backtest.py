@@ -12,7 +12,7 @@ from greyfast.limits import MAX_LENGTH, MAX_WINDOWS, check_integer, check_size
 from greyfast.models.batch import Forecast, empty_bands, forecast_batch
 from greyfast.models.intervals import Levels
 from greyfast.models.solution import Model
-from greyfast.panel import Codes, Floats, Ints
+from greyfast.panel import Codes, Floats, Ints, Panel
 from greyfast.status import Code, Report
 
 
@@ -58,15 +58,26 @@ def backtest(
             if (band := bands[i]) is not None:
                 band[:, :, rows] = found.bands
 
-    short = data.series.lengths <= plan.held_out[0]
-    faults = np.where(short & (faults == 0), np.uint8(Code.TOO_SHORT), faults)
+    actual = windows.following(data.series.values, plan.h)
+    faults = np.where(faults == 0, _unscorable(data.series, windows, actual, plan), faults)
     results = []
     for model, forecast, band, own in zip(models, values, bands, codes, strict=True):
         needed = model._shortest(data.driver_count) + int(plan.held_out[0])
         status = _per_series(windows, own, faults)
         replaced = _replaced(windows, own, forecast) if fallback else 0
         results.append(Forecast(forecast, Report(model.name, status, needed, replaced), band))
-    return Backtest(data, windows, windows.following(data.series.values, plan.h), results)
+    return Backtest(data, windows, actual, results)
+
+
+def _unscorable(series: Panel, windows: Windows, actual: Floats, plan: Plan) -> Codes:
+    """Why a series cannot be fully tested, whatever the model."""
+    status = np.zeros(series.rows, np.uint8)
+    if not np.isfinite(actual).all():
+        status[:] = Code.NOTHING_HELD_OUT
+        status[windows.series[~np.isnan(actual).all(axis=1)]] = Code.OK
+        status[windows.series[np.isinf(actual).any(axis=1)]] = Code.INFINITE
+    status[series.lengths <= plan.held_out[0]] = Code.TOO_SHORT
+    return status
 
 
 def _per_series(windows: Windows, codes: Codes, faults: Codes) -> Codes:

@@ -75,4 +75,4 @@ def rank(scores: Scores, by: str, level: float) -> Array:
     ranks = np.ones(loss.shape, np.int64)
     for rival in np.moveaxis(loss, -1, 0):
         ranks += rival[..., None] < loss
-    return ranks
+    return np.where(np.isinf(loss), loss.shape[-1], ranks)

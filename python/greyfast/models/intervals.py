@@ -1,23 +1,25 @@
 """Prediction intervals for every forecaster, from its errors at the last few origins."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from greyfast.data.arrays import as_panel
 from greyfast.data.axis import Axis
 from greyfast.data.drivers import Drivers, take_rows
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged, Readings, Times
 from greyfast.data.windows import Windows
 from greyfast.kernels import series as kernels
+from greyfast.kernels.series import Clock, Sampling, Spacing
 from greyfast.limits import MAX_LEVELS, check_number, check_size
 from greyfast.models.piece import forecast_piece
 from greyfast.models.solution import Model
-from greyfast.panel import Floats, Ints
+from greyfast.panel import Bools, Floats, Ints, Panel
 
 Levels = tuple[float, ...]
 
+_RECENT = 9  # intervals between readings
 _USUAL_POWER = 0.6  # errors grow about as this power of the time ahead
 
 
@@ -25,7 +27,7 @@ def read_levels(level: Any) -> Levels:
     """One level or several, in percent."""
     if level is None:
         return ()
-    given = list(level) if isinstance(level, Iterable) and np.ndim(level) else [level]  # type: ignore[arg-type]
+    given = list(level) if np.ndim(level) else [level]
     check_size("the number of levels", len(given), MAX_LEVELS)
     levels = tuple(check_number("level", each, 0, 100) for each in given)
     for each in levels:
@@ -41,38 +43,64 @@ def write_bands(
     """`out` is shaped (levels, 2, series, h), for the lower and the upper bounds."""
     if not model._driver_use:
         data = data._replace(drivers=None)
-    series = data.series
-    plain = data.even()
-    if not np.isfinite(series.values).all():
-        plain &= series.where(np.isfinite(series.values)).lengths == series.lengths
-    simple = plain & horizon.own_steps(data)
-    if simple.all() and (model._window or series.longest) >= series.longest:
-        known = Arranged(series, drivers=data.drivers, known_seasons=data.seasons())
+    complete = data.even() & horizon.own_steps(data)
+    if complete.all() and np.isfinite(data.series.values).all():
+        known = Arranged(data.series, drivers=data.drivers, known_seasons=data.seasons())
         _write(model, known, forecast, None, levels, out)
         return
 
     out[:] = np.nan
-    data, positions = data.within(model._window), horizon.positions(data)
-    for is_plain in True, False:
-        rows = np.flatnonzero((plain == is_plain) & ~np.isnan(forecast[:, 0]))
-        if rows.size:
-            known, end = _present(data, rows, timed=not is_plain)
-            part = np.empty((len(levels), 2, rows.size, horizon.h))
-            _write(model, known, forecast[rows], positions[rows] - end[:, None], levels, part)
-            out[:, :, rows] = part
+    rows = np.flatnonzero(~np.isnan(forecast[:, 0]))
+    readings, positions = _present(data, rows)
+    steps = horizon.positions(data)[rows] - positions.last[:, None]
+    dense = _nearly_complete(positions, data.driver_count > 0)
+    if data.timeline:
+        clock = data.timeline.clock
+        dense &= clock.spacing[clock.schedule[rows]] != Spacing.UNEVEN
+    for filled in True, False:
+        if (chosen := np.flatnonzero(dense == filled)).size:
+            own, times = readings.take(chosen), positions.take(chosen)
+            own = (
+                _filled(own, times)
+                if filled
+                else own._replace(times=Times(times, Axis(), None, None))
+            )
+            part = np.empty((len(levels), 2, chosen.size, horizon.h))
+            _write(model, own.arrange(), forecast[rows[chosen]], steps[chosen], levels, part)
+            out[:, :, rows[chosen]] = part
 
 
-def _present(data: Arranged, rows: Ints, timed: bool) -> tuple[Arranged, Floats]:
-    """Some of the series without their missing readings, and the position of each one's last."""
-    series, seasons = data.series.take(rows), data.seasons()
-    present = ~np.isnan(series.values)
-    positions, drivers = data.positions().take(rows).where(present), None
+def _present(data: Arranged, rows: Ints) -> tuple[Readings, Panel]:
+    """Some of the series without their missing readings, and the positions of the rest."""
+    series, seasons, drivers = data.series.take(rows), data.seasons(), None
+    present = np.isfinite(series.values)  # a window may have left out an infinite one
     if data.drivers is not None:
         past = take_rows(data.drivers, data.series, rows)[present]
         drivers = Drivers(past, np.empty((rows.size, 0, data.driver_count)))
-    times = Times(positions, Axis(), None, None) if timed else None
-    seasons = None if seasons is None else seasons[rows]
-    return Readings(series.where(present), times, drivers, seasons).arrange(), positions.last
+    readings = Readings(
+        series.where(present), None, drivers, None if seasons is None else seasons[rows]
+    )
+    return readings, data.positions().take(rows).where(present)
+
+
+def _nearly_complete(positions: Panel, strict: bool) -> Bools:
+    """Whose latest gaps are too few to flatter its errors if they are interpolated."""
+    count = positions.lengths - 1 if strict else np.minimum(positions.lengths - 1, _RECENT)
+    span = positions.last - positions.values[positions.bounds[1:] - 1 - count]
+    dense: Bools = span <= count * (1 if strict else 4 / 3)
+    return dense
+
+
+def _filled(readings: Readings, positions: Panel) -> Readings:
+    """Readings at whole positions, interpolated to all those between."""
+    count, first = positions.rows, positions.first
+    clock = Clock(np.arange(count), positions, np.full(count, Spacing.GAPPY, np.uint8))
+    lengths, grid = (
+        (positions.last - first).astype(np.int64) + 1,
+        np.column_stack([first, np.ones(count)]),
+    )
+    values = kernels.resample(as_panel(readings.source), clock, Sampling.INTERPOLATE, grid, lengths)
+    return readings._replace(source=Panel.from_lengths(values, lengths))
 
 
 def _write(
@@ -83,7 +111,7 @@ def _write(
     levels: Levels,
     out: Floats,
 ) -> None:
-    misses = None if data.timeline else model._own_misses(data)
+    misses = None if data.timeline or model._window else model._own_misses(data)
     misses = _misses_of_refits(model, data) if misses is None else misses
     for level, bounds in zip(levels, out, strict=True):
         kernels.band(data.series, misses, forecast, steps, level, bounds)
@@ -97,6 +125,7 @@ def _misses_of_refits(model: Model, data: Arranged) -> Floats:
     for rows, readings, horizon in windows.tasks(data, 2):
         values, status = np.empty((readings.rows, 2)), np.empty(readings.rows, np.uint8)
         forecast_piece(model, readings, readings.arrange(), horizon, values, status)
+        values[np.flatnonzero(status)] = np.nan  # a wild forecast would not have been trusted
         errors[rows] -= values
     if data.timeline:  # a reading after a long gap was harder to foresee
         timed, ticks = windows.on_schedules(data)

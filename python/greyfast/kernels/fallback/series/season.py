@@ -31,24 +31,27 @@ def _regress(
 ) -> tuple[float, float, float, float]:
     """Sets each phase's effect. Returns their mean and strength, what is left, and the leverage."""
     period = pattern.shape[1]
-    unexplained = sizes = moments = weights = used = signal = 0.0
+    unexplained = sizes = moments = weights = used = signal = noise = 0.0
     for p in range(period):
-        moment = squares = size = total = total_squared = 0.0
+        moment = squares = size = total = total_squared = lone_moments = lone_sizes = 0.0
         for t in range(p, x.size, period):
             distance, carrier = x[t] - trend[t], trend[t] if kind == FACTOR else 1.0
             moment = _CYCLE_DECAY * moment + carrier * distance
             size = _CYCLE_DECAY * size + carrier**2
+            lone_moments = _CYCLE_DECAY**2 * lone_moments + (carrier * distance) ** 2
+            lone_sizes = _CYCLE_DECAY**2 * lone_sizes + carrier**4
             squares = _CYCLE_DECAY * squares + distance**2
             total, total_squared = _CYCLE_DECAY * total + 1, _CYCLE_DECAY**2 * total_squared + 1
         pattern[_SIZE, p], pattern[kind, p] = size, moment / size
         unexplained += squares - pattern[kind, p] * moment
+        noise += size * ((moment / size) ** 2 - (moment**2 - lone_moments) / (size**2 - lone_sizes))
         sizes, moments = sizes + size, moments + moment
         weights, used = weights + total, used + total_squared / total
     mean = moments / sizes
     for p in range(period):
         signal += pattern[_SIZE, p] * (pattern[kind, p] - mean) ** 2
-    noise = max(unexplained, 0) * used / (weights - used) + 1e-26
-    return mean, 1 - noise / signal if signal > noise else 0.0, unexplained, used / weights
+    strength = min(1 - noise / signal, 1) if signal > noise and signal > 1e-26 else 0.0
+    return mean, strength, unexplained, used / weights
 
 
 @helper
