@@ -24,6 +24,7 @@ def test_gm11_batch(race, count, length, h, contender):
     y = growing_series(count, length)
     short = length < 40
     targets = {LOOP: 2.5 if short else 2, "NumPy": 10 if short else None}
+    targets["touching the memory"] = 0.667 if count == 1_000_000 else None  # within 1.5 times
     name = f"GM(1,1), {count:,} series of {length}, h={h}, per series"
     forecast = race(
         name, contender, lambda: CONTENDERS[contender](y, h), count, targets.get(contender)

@@ -45,7 +45,7 @@ def race_bp(race, folder, contender, target, shape, epochs, dtype="float64"):
     np.testing.assert_allclose(trained[:8], expected, atol=tolerance)
 
 
-MANY = {OURS: None, LOOP: 5, FALLBACK: None, "JAX": 3, "FANN": 10}
+MANY = {OURS: None, LOOP: 8, FALLBACK: None, "JAX": 3, "FANN": 10}
 LONE = {OURS: None, LOOP: 2.5, FALLBACK: None, "FANN": 5}
 
 
@@ -101,7 +101,7 @@ def ga_greyfast(X, y, units):
     return np.mean((fit.predict(X) - y) ** 2, axis=1)
 
 
-GA = {OURS: None, LOOP: 6, FALLBACK: None, "PyGAD": 250}
+GA = {OURS: None, LOOP: 10, FALLBACK: None, "PyGAD": 250}
 
 
 @pytest.mark.parametrize("contender", GA)

@@ -32,10 +32,10 @@ def facts(series: Panel, periods: Ints) -> Floats:
     return out
 
 
-def misses(series: Panel, periods: Ints, origins: int) -> Floats:
-    """The errors from the last so many origins, as `series.band` takes them."""
+def misses(series: Panel, periods: Ints, origins: int, forecast: Floats, status: Codes) -> Floats:
+    """Forecasts, and gives the errors from the last so many origins as `series.band` takes them."""
     out = np.empty((series.rows, 2 * origins))
-    _run(series, periods, misses=out)
+    _run(series, periods, forecast, status, misses=out)
     return out
 
 

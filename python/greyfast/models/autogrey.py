@@ -50,8 +50,10 @@ class AutoGrey(Forecaster):
         kernels.forecast(series, self._periods(data.seasons()), out, status)
         return True
 
-    def _own_misses(self, data: Arranged) -> Floats:
-        return kernels.misses(data.series, self._periods(data.seasons()), _OWN_ORIGINS)
+    def _own_misses(self, data: Arranged, out: Floats, status: Codes) -> Floats | None:
+        if self.window is not None:  # it would have to slide
+            return None
+        return kernels.misses(data.series, self._periods(data.seasons()), _OWN_ORIGINS, out, status)
 
     def _periods(self, seasons: Ints | None) -> Ints:
         if self.season_length or seasons is None or seasons.size == 0:

@@ -9,7 +9,7 @@ from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Readings
 from greyfast.kernels.launch import progress
 from greyfast.limits import check_size
-from greyfast.models.intervals import Levels, write_bands
+from greyfast.models.intervals import Levels, forecast_with_bands
 from greyfast.models.piece import forecast_piece, looks_gappy, redo
 from greyfast.models.solution import Model
 from greyfast.panel import Array, Codes, Floats, Panel
@@ -96,9 +96,11 @@ def forecast_batch(
             if ticks is not None:
                 ticks[rows] = ahead.ticks(data)
             for model, out, codes, band in zip(models, values, status, bands, strict=True):
-                forecast_piece(model, piece, data, ahead, out[rows], codes[rows])
-                if band is not None:
-                    write_bands(model, data, ahead, out[rows], levels, band[:, :, rows])
+                job = model, piece, data, ahead, out[rows], codes[rows]
+                if band is None:
+                    forecast_piece(*job)
+                else:
+                    forecast_with_bands(*job, levels, band[:, :, rows])
             advance(rows.stop / readings.rows)
     readings.refuse_wrong_freq(status[0])
     return [

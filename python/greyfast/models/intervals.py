@@ -13,9 +13,9 @@ from greyfast.data.windows import Windows
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Clock, Sampling, Spacing
 from greyfast.limits import MAX_LEVELS, check_number, check_size
-from greyfast.models.piece import forecast_piece
+from greyfast.models.piece import forecast_piece, looks_gappy
 from greyfast.models.solution import Model
-from greyfast.panel import Bools, Floats, Ints, Panel
+from greyfast.panel import Bools, Codes, Floats, Ints, Panel
 
 Levels = tuple[float, ...]
 
@@ -34,6 +34,26 @@ def read_levels(level: Any) -> Levels:
         if not 1 <= each < 100:
             raise ValueError(f"level is in percent, from 1 to below 100 (such as 95), not {each:g}")
     return levels
+
+
+def forecast_with_bands(
+    model: Model,
+    piece: Readings,
+    data: Arranged,
+    horizon: Horizon,
+    forecast: Floats,
+    status: Codes,
+    levels: Levels,
+    out: Floats,
+) -> None:
+    """`forecast_piece` and then `write_bands`, in one pass where the model can do that."""
+    if (data.even() & horizon.own_steps(data)).all() and not looks_gappy(data.series):
+        misses = model._own_misses(data, forecast, status)
+        if misses is not None and not status.any():
+            _write(model, data, forecast, None, levels, out, misses)
+            return
+    forecast_piece(model, piece, data, horizon, forecast, status)
+    write_bands(model, data, horizon, forecast, levels, out)
 
 
 @np.errstate(all="ignore")
@@ -110,8 +130,11 @@ def _write(
     steps: Floats | None,
     levels: Levels,
     out: Floats,
+    misses: Floats | None = None,
 ) -> None:
-    misses = None if data.timeline or model._window else model._own_misses(data)
+    if misses is None and not data.timeline:
+        rows = data.series.rows
+        misses = model._own_misses(data, np.empty((rows, 0)), np.empty(rows, np.uint8))
     misses = _misses_of_refits(model, data) if misses is None else misses
     for level, bounds in zip(levels, out, strict=True):
         kernels.band(data.series, misses, forecast, steps, level, bounds)

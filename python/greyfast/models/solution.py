@@ -134,8 +134,8 @@ class Model(ABC):
         """The same, for a model that looks at the calendar."""
         return self._forecast_regular(data.series, out, status)
 
-    def _own_misses(self, data: Arranged) -> Floats | None:
-        """The rolling-origin errors on regular, complete series, if it needs no refits for them."""
+    def _own_misses(self, data: Arranged, out: Floats, status: Codes) -> Floats | None:
+        """`_forecast_arranged` and the rolling-origin errors, if it needs no refits for those."""
         return None
 
     @property
