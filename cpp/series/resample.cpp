@@ -56,6 +56,32 @@ void fill_by_interpolation(const Readings& x, double origin, double stride, Inde
   }
 }
 
+// The same for a short series with a grid point for each reading, from its first to its last.
+// Counting the readings before each point has no branch to mispredict, as a merge has. It returns
+// false for any other series, or if it meets a missing reading.
+bool fill_short(const Readings& x, double origin, double stride, Index n, double* out) {
+  constexpr Index kShortSeries = 32;
+  if (!x.positions || n != x.size || n < 2 || n > kShortSeries) return false;
+  const double span = x.positions[n - 1] - origin;
+  if (origin != x.positions[0] || stride != span / static_cast<double>(n - 1)) return false;
+
+  double at[kShortSeries], passed[kShortSeries];
+  for (int k = 0; k < n; ++k) {
+    at[k] = origin + k * stride;
+    passed[k] = 0;
+  }
+  for (Index j = 1; j + 1 < n; ++j) {
+    for (Index k = 0; k < n; ++k) passed[k] += x.positions[j] <= at[k] ? 1.0 : 0.0;
+  }
+  double sum = out[n - 1] = x.values[n - 1];
+  for (Index k = 0; k + 1 < n; ++k) {
+    const auto j = static_cast<Index>(passed[k]);
+    const double share = (at[k] - x.positions[j]) / (x.positions[j + 1] - x.positions[j]);
+    sum += out[k] = x.values[j] + share * (x.values[j + 1] - x.values[j]);
+  }
+  return std::isfinite(sum);
+}
+
 // The same where the grid's points are those of x, whose first and last are not missing.
 void fill_gaps(const double* x, Index n, double* out) {
   for (Index k = 0; k < n; ++k) {
@@ -128,7 +154,8 @@ void resample(Task& task, Panel<const double> series, Clock clock, Sampling samp
     const bool own_grid = even && n == x.size && n > 0 && grid[i][0] == 0 && grid[i][1] == 1;
     if (own_grid && !std::isnan(x.values[0]) && !std::isnan(x.values[n - 1])) {
       fill_gaps(x.values, n, out[i]);
-    } else {
+    } else if (sampling != Sampling::kInterpolate ||
+               !fill_short(x, grid[i][0], grid[i][1], n, out[i])) {
       fill(x, grid[i][0], grid[i][1], n, out[i]);
     }
   }
