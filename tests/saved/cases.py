@@ -13,6 +13,7 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import narwhals as nw
 import numpy as np
@@ -78,7 +79,7 @@ def frame_fit(make, ids, times, models=None, **options):
 MONTHS = pd.date_range("2025-01-31", periods=6, freq="ME", unit="ns").tolist() * 2
 DATES = DAYS[:6].tolist() * 2
 NAMES, STEPS = twice("测点", "007"), [*range(6)] * 2
-ZONED = pd.DatetimeIndex(MONTHS).as_unit("ns").tz_localize("Europe/Berlin")
+ZONED = pd.DatetimeIndex(MONTHS).as_unit("ns").tz_localize(ZoneInfo("Europe/Berlin"))
 
 CASES = {
     **{name: partial(model.fit, MIXED) for name, model in FORECASTERS.items()},
