@@ -129,3 +129,10 @@ def test_no_spelling_loses_its_time_zone(convert):
     days = pd.date_range("2021", periods=10, tz="Asia/Tokyo")
     assert_allclose(gf.Drift().forecast(range(1, 5), t=days[:4], at=convert(days[9:])), [10])
     assert_allclose(gf.Drift().forecast(range(1, 5), t=convert(days[:4]), at=["2021-01-10"]), [10])
+
+
+def test_times_whose_span_overflows_fail_that_series_alone():
+    with pytest.warns(gf.ForecastWarning):
+        forecast = gf.Drift().forecast([[1, 2], [1, 2]], 1, t=[[-1e308, 1e308], [0, 1]])
+    assert np.isnan(forecast[0, 0])
+    assert forecast[1, 0] == 3

@@ -25,7 +25,7 @@ double grid_step(const double* t, Index n, double known) {
     step = t[1];
     for (Index k = 2; k < n; ++k) step = std::min(step, t[k] - t[k - 1]);
   }
-  if (!(t[n - 1] <= step * kMostFill * static_cast<double>(n))) return 0;
+  if (!(t[n - 1] / step <= kMostFill * static_cast<double>(n))) return 0;  // or an overflow
   if (known > 0) return known;
 
   step = t[n - 1] / nearest(t[n - 1] / step);

@@ -47,7 +47,7 @@ def _grid_step(t: Floats, known: float) -> float:
         step = t[1]
         for k in range(2, t.size):
             step = min(step, t[k] - t[k - 1])
-    if not t[-1] <= step * _MOST_FILL * t.size:
+    if not t[-1] / step <= _MOST_FILL * t.size:
         return 0.0
     if known > 0:
         return known
