@@ -170,6 +170,8 @@ class Readings(NamedTuple):
         timeline = Timeline(schedule, schedules, axis, freq)
         if timeline.contradicted.any():
             status[timeline.contradicted[schedule] & (status == 0)] = Code.WRONG_FREQ
+        if timeline.overflows.any():
+            status[timeline.overflows[schedule] & (status == 0)] = Code.OVERFLOW
         return Arranged(series, timeline, status, placed, drivers, None, self.seasons)
 
     def refuse_wrong_freq(self, status: Codes) -> None:

@@ -40,6 +40,7 @@ class Timeline:
 
         positions = schedules.like(numbers)
         self.clock = Clock(schedule, positions, kernels.measure_steps(positions, self._step))
+        self.overflows: Bools = np.isinf(self._step)  # the times span more than a float holds
         self._step[self._step == 0] = 1  # a lone time shows no interval
         self.end: Floats = positions.last
         self._regular = self.clock.spacing != Spacing.UNEVEN
