@@ -334,6 +334,9 @@ def witness(folder, pause=0.0):
                 time.sleep(pause)
             return super()._solve(grid)
 
+        def _forecast_regular(self, series, out, status):
+            return False  # Drift's own kernel would bypass _solve
+
     return Witness(alias="Drift")
 
 
