@@ -23,7 +23,7 @@ from greyfast.status import Code, refuse_if_common
 
 # Readings in a piece, for each thread. Working in pieces bounds the memory that a batch needs
 # beside its input and output, and keeps what lies between two kernels in the cache.
-_PIECE = 1 << 19
+_PIECE = 1 << 20
 
 
 class Times(NamedTuple):

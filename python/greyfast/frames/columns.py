@@ -25,7 +25,9 @@ def take(column: Column, rows: Ints) -> Column:
     if not column.implementation.is_pandas():
         return column[rows]
     native = column.to_native()  # through narwhals, pandas would gather its index as well
-    taken = type(native)(native.array.take(rows), name=column.name, dtype=native.dtype, copy=False)
+    # A Series scans objects that come in a pandas array, and not those in a numpy one.
+    values = native.to_numpy() if native.dtype == object else native.array
+    taken = type(native)(values.take(rows), name=column.name, dtype=native.dtype, copy=False)
     return wrap(taken)
 
 

@@ -9,7 +9,7 @@ from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Readings
 from greyfast.kernels.launch import progress
 from greyfast.limits import check_size
-from greyfast.models.intervals import Levels, forecast_with_bands
+from greyfast.models.intervals import ROOM, Levels, forecast_with_bands
 from greyfast.models.piece import forecast_piece, looks_gappy, redo
 from greyfast.models.solution import Model
 from greyfast.panel import Array, Codes, Floats, Panel
@@ -90,7 +90,7 @@ def forecast_batch(
     status = [np.empty(readings.rows, np.uint8) for _ in models]
     bands = [empty_bands(levels, readings.rows, horizon.h) for _ in models]
     with progress("series") as advance:
-        for rows in readings.pieces(horizon.h):
+        for rows in readings.pieces(horizon.h + (ROOM if levels else 0)):
             piece, ahead = readings.take(rows), horizon.take(rows)
             data = piece.arrange()
             if ticks is not None:

@@ -15,7 +15,7 @@ from greyfast.data.readings import Arranged, Readings
 from greyfast.limits import check_integer
 from greyfast.models.batch import Forecast, empty_bands, finish
 from greyfast.models.diagnostics import Diagnostics, diagnose
-from greyfast.models.intervals import Levels, read_levels, write_bands
+from greyfast.models.intervals import ROOM, Levels, read_levels, write_bands
 from greyfast.models.solution import Model
 from greyfast.models.solved import Solved
 from greyfast.models.summary import Summary, write_summary
@@ -190,7 +190,7 @@ class Fit:
         model, readings = self.model, self._readings
         values, status = self._solved.forecast(horizon)
         if (bands := empty_bands(levels, *values.shape)) is not None:
-            for rows in readings.pieces(horizon.h):
+            for rows in readings.pieces(horizon.h + ROOM):
                 data, ahead = readings.take(rows).arrange(), horizon.take(rows)
                 write_bands(model, data, ahead, values[rows], levels, bands[:, :, rows])
         return finish(model, readings, horizon, self._fallback, values, status, levels, bands)

@@ -19,6 +19,7 @@ from greyfast.panel import Bools, Codes, Floats, Ints, Panel
 
 Levels = tuple[float, ...]
 
+ROOM = 24  # about how many more numbers a series takes while its interval is found
 _RECENT = 9  # intervals between readings
 _USUAL_POWER = 0.6  # errors grow about as this power of the time ahead
 
