@@ -1,5 +1,6 @@
 """Chooses the engine and the number of threads, and runs a kernel."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -14,6 +15,10 @@ _THREAD_COST = 150e3  # work that pays for starting a thread
 _TASK_COST = 1e6  # work between two looks at the stop flag
 _WATCH_COST = 30e6  # work that is long enough to need Ctrl-C
 _NUMBA_SLOWDOWN = 8
+
+# These give each series a lane, so a task with fewer series than lanes would waste the rest.
+_BY_LANE = {"grey_fit", "grey_path", "ensemble", "band", "walk", "diagnose", "markov_correct"}
+_MOST_LANES = 16
 
 _core: ModuleType | None
 try:
@@ -92,6 +97,8 @@ def launch(kernel: str, items: int, cost: float, *arguments: object) -> None:
     # numba's tasks are handed out in Python, so they have to be larger.
     tasks = max(4 * threads, cost / _TASK_COST / (1 if simd is not None else 4 * _NUMBA_SLOWDOWN))
     grain = max(1, int(items / tasks))
+    if simd is not None and kernel in _BY_LANE:
+        grain = min(math.ceil(grain / _MOST_LANES) * _MOST_LANES, math.ceil(items / threads))
     if cost < _WATCH_COST:
         run((simd, threads, grain, None), *arguments)
         return
