@@ -11,9 +11,9 @@ int greyfast_forecast_auto(int64_t season_length, const greyfast_series* series,
     const auto forecast = [&](Panel<const double> regular, Matrix<double> out,
                               Span<std::uint8_t> status) {
       const Index cost = 15 * size_of(regular) + 3 * out.rows * out.columns;
-      launch(lanes().ensemble, regular.count, static_cast<double>(cost), regular,
-             Span<const Index>{&season_length, 1}, out, Matrix<double>{}, Matrix<double>{},
-             Panel<double>{}, status);
+      launch_by_lane(lanes().ensemble, regular.count, static_cast<double>(cost), regular,
+                     Span<const Index>{&season_length, 1}, out, Matrix<double>{}, Matrix<double>{},
+                     Panel<double>{}, status);
     };
 
     const Batch batch(series, h, out_forecast, out_status, kMostReadings);

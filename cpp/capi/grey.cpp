@@ -66,8 +66,8 @@ GreyFit::GreyFit(const GreySpec& spec, Grid& grid, Panel<const double> drivers)
     : spec_(spec), grid_(grid), drivers_(drivers), coefficients_(grid.count, spec.coefficients) {
   const Panel<const double> series = grid.series.reading();
   std::vector<std::uint8_t> status(grid.count);
-  launch(lanes().grey_fit, grid.count, cost_of(spec, series, 0), spec, series, drivers,
-         coefficients_, Matrix<double>{}, writing(status));
+  launch_by_lane(lanes().grey_fit, grid.count, cost_of(spec, series, 0), spec, series, drivers,
+                 coefficients_, Matrix<double>{}, writing(status));
   grid.note(status);
 }
 
@@ -86,8 +86,8 @@ Table GreyFit::ahead(Matrix<const double> future) const {
 void GreyFit::path(Matrix<const double> future, bool in_sample, Panel<double> out) const {
   const Panel<const double> series = grid_.series.reading();
   const auto steps = static_cast<double>(size_of(series) + out.count * out.width);
-  launch(lanes().grey_path, grid_.count, 3 * steps, spec_, series, drivers_, future,
-         reading(coefficients_), in_sample, out);
+  launch_by_lane(lanes().grey_path, grid_.count, 3 * steps, spec_, series, drivers_, future,
+                 reading(coefficients_), in_sample, out);
 }
 
 }  // namespace greyfast::capi
@@ -116,8 +116,9 @@ int greyfast_forecast_grey(const greyfast_grey* model, const greyfast_series* se
     if (batch.times) {
       batch.mark_all();
     } else {  // one pass over the caller's memory, which marks the series with gaps
-      launch(lanes().grey_fit, batch.series.count, cost_of(spec, batch.series, h), spec,
-             batch.series, Panel<const double>{}, Matrix<double>{}, batch.forecast, batch.status);
+      launch_by_lane(lanes().grey_fit, batch.series.count, cost_of(spec, batch.series, h), spec,
+                     batch.series, Panel<const double>{}, Matrix<double>{}, batch.forecast,
+                     batch.status);
     }
     for_each_grid(batch, {spec.shortest},
                   [&](Grid& grid) { grid.deliver(GreyFit(spec, grid).ahead(), spec.breakdown); });

@@ -9,13 +9,22 @@ namespace greyfast::capi {
 
 const LaneKernels& lanes();
 
-// `cost` is the rough nanoseconds of the whole job, as in python/greyfast/kernels.
-Plan plan_for(Index items, double cost);
+// `cost` is the rough nanoseconds of the whole job, as in python/greyfast/kernels. A task holds
+// whole blocks of items, as long as every thread still gets one.
+Plan plan_for(Index items, double cost, Index block = 1);
 
 template <class Kernel, class... Arguments>
 void launch(Kernel kernel, Index items, double cost, const Arguments&... arguments) {
   const auto work = [&](Task& task) { kernel(task, arguments...); };
   if (items > 0) run(plan_for(items, cost), items, std::ref(work));
+}
+
+// For a kernel that gives each series a lane, and would waste those that a task leaves empty.
+template <class Kernel, class... Arguments>
+void launch_by_lane(Kernel kernel, Index items, double cost, const Arguments&... arguments) {
+  constexpr Index kMostLanes = 16;
+  const auto work = [&](Task& task) { kernel(task, arguments...); };
+  if (items > 0) run(plan_for(items, cost, kMostLanes), items, std::ref(work));
 }
 
 inline Index size_of(const Panel<const double>& series) {

@@ -37,13 +37,15 @@ int thread_count() {
 
 const LaneKernels& lanes() { return *instruction_set().kernels; }
 
-Plan plan_for(Index items, double cost) {
+Plan plan_for(Index items, double cost, Index block) {
   constexpr double kThreadCost = 150e3, kTaskCost = 1e6;
   if (cost < 2 * kThreadCost) return {};
   const auto count = static_cast<double>(items);
   const double threads = std::min({static_cast<double>(thread_count()), count, cost / kThreadCost});
   const double tasks = std::max(4 * threads, cost / kTaskCost);
-  return {static_cast<int>(threads), greater(1, static_cast<Index>(count / tasks)), {}};
+  const auto crew = static_cast<int>(threads);
+  const Index grain = divide_up(greater(1, static_cast<Index>(count / tasks)), block) * block;
+  return {crew, lesser(grain, divide_up(items, crew)), {}};
 }
 
 }  // namespace greyfast::capi
