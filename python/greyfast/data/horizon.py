@@ -54,6 +54,10 @@ class Horizon(NamedTuple):
             return np.full(data.series.rows, self.at is None)
         return data.timeline.own_steps[data.timeline.clock.schedule]
 
+    def regular(self, data: Arranged) -> Bools:
+        """Which series are evenly spaced and asked for their own next steps, as kernels expect."""
+        return data.even() & self.own_steps(data)
+
     def ticks(self, data: Arranged) -> Array:
         """The times of the forecast, for series that have times."""
         assert data.timeline is not None

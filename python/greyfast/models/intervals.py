@@ -48,7 +48,7 @@ def forecast_with_bands(
     out: Floats,
 ) -> None:
     """`forecast_piece` and then `write_bands`, in one pass where the model can do that."""
-    if (data.even() & horizon.own_steps(data)).all() and not looks_gappy(data.series):
+    if horizon.regular(data).all() and not looks_gappy(data.series):
         misses = model._own_misses(data, forecast, status)
         if misses is not None and not status.any():
             _write(model, data, forecast, None, levels, out, misses)
@@ -64,8 +64,7 @@ def write_bands(
     """`out` is shaped (levels, 2, series, h), for the lower and the upper bounds."""
     if not model._driver_use:
         data = data._replace(drivers=None)
-    complete = data.even() & horizon.own_steps(data)
-    if complete.all() and np.isfinite(data.series.values).all():
+    if horizon.regular(data).all() and np.isfinite(data.series.values).all():
         known = Arranged(data.series, drivers=data.drivers, known_seasons=data.seasons())
         _write(model, known, forecast, None, levels, out)
         return

@@ -15,7 +15,7 @@ _GLANCE = 1024
 def forecast_piece(
     model: Model, piece: Readings, data: Arranged, horizon: Horizon, out: Floats, status: Codes
 ) -> None:
-    irregular = ~(data.even() & horizon.own_steps(data)) if data.timeline else np.False_
+    irregular = ~horizon.regular(data) if data.timeline else np.False_
     if (
         irregular.all()
         or looks_gappy(data.series)
