@@ -4,5 +4,6 @@ export ASAN_OPTIONS=detect_leaks=0  # Python never frees everything; the fuzzer 
 export UBSAN_OPTIONS=print_stacktrace=1
 runtime=$(clang++ -print-file-name=libclang_rt.asan-x86_64.so)
 test_checked asan "$runtime" address,undefined,float-cast-overflow \
-  tests/test_*.py tests/capi/test_c_{boundary,forecasts,networks}.py \
+  $(git ls-files "tests/*test_*.py" ":!tests/capi" ":!tests/integrations") \
+  tests/capi/test_c_{boundary,forecasts,networks}.py \
   -k "not (numba or engines_agree or memory or test_report_page)"

@@ -5,11 +5,13 @@ from greyfast.frames import Comparison, FrameFit, compare, fit
 from greyfast.integrations.distributed import distributable
 from greyfast.kernels import info
 from greyfast.loading import load
-from greyfast.models.autogrey import AutoGrey
+from greyfast.models.autogrey.model import AutoGrey
 from greyfast.models.baselines import Drift, Naive
-from greyfast.models.fit import Fit
-from greyfast.models.forecaster import Forecaster
-from greyfast.models.fourier import Fourier
+from greyfast.models.combining.fourier import Fourier
+from greyfast.models.combining.hybrid import Hybrid
+from greyfast.models.combining.lagged import Lagged
+from greyfast.models.combining.markov import Markov
+from greyfast.models.combining.rolling import Rolling
 from greyfast.models.grey.bernoulli import NGBM11, Verhulst
 from greyfast.models.grey.buffer import buffer
 from greyfast.models.grey.discrete import DGM11, NDGM11
@@ -20,17 +22,15 @@ from greyfast.models.grey.operators import ago, iago
 from greyfast.models.grey.quadratic import QuadraticGM
 from greyfast.models.grey.relational import relational_degree
 from greyfast.models.grey.second_order import DGM21, GM21
-from greyfast.models.hybrid import Hybrid
-from greyfast.models.hyperbolic import Hyperbolic
-from greyfast.models.lagged import Lagged
-from greyfast.models.markov import Markov
 from greyfast.models.neural.autobp import AutoBP
 from greyfast.models.neural.bp import BP, hidden_sizes
 from greyfast.models.neural.fit import Network, NetworkFit
 from greyfast.models.neural.gabp import GABP
 from greyfast.models.neural.gmdh import GMDH
 from greyfast.models.neural.scaling import Scaling
-from greyfast.models.rolling import Rolling
+from greyfast.models.settlement.hyperbolic import Hyperbolic
+from greyfast.pipeline.fit import Fit
+from greyfast.pipeline.forecaster import Forecaster
 from greyfast.settings import config
 from greyfast.status import ForecastWarning, StatusArray
 

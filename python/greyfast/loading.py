@@ -11,10 +11,10 @@ def load(path: str | os.PathLike[str]) -> Any:
         ValueError: If the file is damaged, is not a saved fit, or needs a newer greyfast.
     """
     # Imported here to keep `import greyfast` quick, and narwhals away from users of arrays.
-    from greyfast.models.saved.fits import unpack_fit
-    from greyfast.models.saved.regressors import unpack_table_fit
     from greyfast.saving import archive
+    from greyfast.saving.fits import unpack_fit
     from greyfast.saving.record import Record
+    from greyfast.saving.regressors import unpack_table_fit
 
     def unpack(record: Record) -> Any:
         match record.choice("kind", ("forecast", "regression", "table")):
@@ -22,7 +22,7 @@ def load(path: str | os.PathLike[str]) -> Any:
                 return unpack_fit(record)
             case "regression":
                 return unpack_table_fit(record)
-        from greyfast.frames.saved import unpack_frame_fit
+        from greyfast.saving.frames import unpack_frame_fit
 
         return unpack_frame_fit(record)
 

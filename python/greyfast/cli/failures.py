@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from greyfast.cli.messages import Exit, in_options
-from greyfast.models.forecaster import Forecaster
+from greyfast.pipeline.forecaster import Forecaster
 from greyfast.status import CAUSES, Code
 
 _LISTED = 20  # ids for each cause

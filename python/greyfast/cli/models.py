@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from typing import Any
 
 import greyfast as gf
-from greyfast.models.hybrid import Correction
-from greyfast.models.regressor import Regressor
+from greyfast.models.combining.hybrid import Correction
+from greyfast.pipeline.regressor import Regressor
 
 _GROUPS: dict[type, str] = {
     gf.Forecaster: "Forecasters",

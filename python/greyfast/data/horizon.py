@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from greyfast.data.axis import is_missing
 from greyfast.data.drivers import read_future
 from greyfast.data.readings import Arranged, Readings
-from greyfast.data.times import read_times
+from greyfast.data.time.ticks import is_missing
+from greyfast.data.time.times import read_times
 from greyfast.limits import MAX_HORIZON, check_integer, check_size
 from greyfast.panel import Array, Bools, Floats, Rows
 

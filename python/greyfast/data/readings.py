@@ -10,12 +10,12 @@ import numpy as np
 
 from greyfast import settings
 from greyfast.data.arrays import as_panel
-from greyfast.data.axis import Axis
 from greyfast.data.drivers import Drivers
-from greyfast.data.frequency import Frequency, read_frequency
 from greyfast.data.tidy import DUPLICATES, is_tidy, tidy
-from greyfast.data.timeline import Timeline
-from greyfast.data.times import read_times
+from greyfast.data.time.frequency import Frequency, read_frequency
+from greyfast.data.time.ticks import Axis
+from greyfast.data.time.timeline import Timeline
+from greyfast.data.time.times import read_times
 from greyfast.kernels import series as kernels
 from greyfast.limits import check_choice
 from greyfast.panel import Array, Bools, Codes, Floats, Ints, Panel, Rows

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from greyfast.data.axis import is_missing, no_time
+from greyfast.data.time.ticks import is_missing, no_time
 from greyfast.kernels import series as kernels
 from greyfast.panel import Array, Codes, Floats, Ints, Panel, offsets_of
 from greyfast.status import Code

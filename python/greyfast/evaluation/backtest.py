@@ -9,10 +9,10 @@ from greyfast.data.horizon import read_h
 from greyfast.data.readings import Arranged, Readings
 from greyfast.data.windows import Windows
 from greyfast.limits import MAX_LENGTH, MAX_WINDOWS, check_integer, check_size
-from greyfast.models.batch import Forecast, empty_bands, forecast_batch
-from greyfast.models.intervals import Levels
-from greyfast.models.solution import Model
 from greyfast.panel import Codes, Floats, Ints, Panel
+from greyfast.pipeline.intervals import Levels
+from greyfast.pipeline.run import Forecast, empty_bands, forecast_batch
+from greyfast.pipeline.solution import Model
 from greyfast.status import Code, Report
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from greyfast.data.timeline import Timeline
+from greyfast.data.time.timeline import Timeline
 from greyfast.files.rows import ID, TIME, VALUE
 from greyfast.frames.table import Columns, LongTable
 from greyfast.kernels.series import Spacing

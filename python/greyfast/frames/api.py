@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from greyfast.data.axis import is_missing
 from greyfast.data.horizon import Horizon
+from greyfast.data.time.ticks import is_missing
 from greyfast.frames.arguments import Models, distinct_levels, read_history, read_models, read_table
-from greyfast.models.batch import Forecast, columns_of, forecast_batch
-from greyfast.models.fit import Fit
-from greyfast.models.forecaster import Forecaster, check_drivers
-from greyfast.models.intervals import Levels
 from greyfast.panel import Array
+from greyfast.pipeline.fit import Fit
+from greyfast.pipeline.forecaster import Forecaster, check_drivers
+from greyfast.pipeline.intervals import Levels
+from greyfast.pipeline.run import Forecast, columns_of, forecast_batch
 from greyfast.status import Code, warn
 
 if TYPE_CHECKING:
@@ -167,9 +167,9 @@ class FrameFit:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the fit, with its ids and readings, to a file that `greyfast.load` opens."""
-        from greyfast.frames import saved
+        from greyfast.saving import frames
 
-        saved.save(self, path)
+        frames.save(self, path)
 
     def plot(
         self,
@@ -182,7 +182,7 @@ class FrameFit:
         ax: Any = None,
     ) -> Any:
         """As `Fit.plot`, with every model, for the series with these `ids` or the first six."""
-        from greyfast.frames.plotting import plot_frame_fit
+        from greyfast.plots.frames import plot_frame_fit
 
         return plot_frame_fit(self, h, at, X_df, level, ids, ax)
 

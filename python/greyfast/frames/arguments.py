@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from greyfast.models.autogrey import AutoGrey
-from greyfast.models.forecaster import Forecaster, check_drivers, check_forecaster
-from greyfast.models.intervals import Levels, read_levels
-from greyfast.models.solution import DriverUse
+from greyfast.models.autogrey.model import AutoGrey
+from greyfast.pipeline.forecaster import Forecaster, check_drivers, check_forecaster
+from greyfast.pipeline.intervals import Levels, read_levels
+from greyfast.pipeline.solution import DriverUse
 
 if TYPE_CHECKING:
     from greyfast.frames.table import LongTable

@@ -7,8 +7,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from greyfast.data.arrays import as_floats
-from greyfast.data.axis import NOT_A_TIME, Axis, is_missing
-from greyfast.data.times import read_ticks, zone_of
+from greyfast.data.time.ticks import NOT_A_TIME, Axis, is_missing
+from greyfast.data.time.times import read_ticks, zone_of
 from greyfast.panel import Array, Floats, Ints
 
 Column = nw.Series[Any]

@@ -14,8 +14,8 @@ from greyfast.frames.arguments import Models, read_history, read_models
 from greyfast.frames.validation import tabulate
 from greyfast.limits import check_choice, check_number
 from greyfast.models.baselines import Drift, Naive
-from greyfast.models.forecaster import Forecaster
-from greyfast.models.intervals import read_levels
+from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.intervals import read_levels
 from greyfast.status import warn
 
 if TYPE_CHECKING:

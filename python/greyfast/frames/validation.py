@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from greyfast.evaluation.backtest import Backtest, Plan, backtest
 from greyfast.frames.arguments import Models, distinct_levels, read_history, read_models
-from greyfast.models.batch import columns_of
-from greyfast.models.forecaster import Forecaster
-from greyfast.models.intervals import Levels
+from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.intervals import Levels
+from greyfast.pipeline.run import columns_of
 from greyfast.status import warn
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ import numpy as np
 from greyfast import frames
 from greyfast.data.horizon import Horizon
 from greyfast.extras import needs
-from greyfast.models.autogrey import AutoGrey
+from greyfast.models.autogrey.model import AutoGrey
 from greyfast.models.baselines import Drift
-from greyfast.models.forecaster import Forecaster, check_forecaster
 from greyfast.models.grey.gm11 import GM11
-from greyfast.models.intervals import read_levels
 from greyfast.panel import Floats, Ints
+from greyfast.pipeline.forecaster import Forecaster, check_forecaster
+from greyfast.pipeline.intervals import read_levels
 from greyfast.status import warn
 
 with needs("sktime"):

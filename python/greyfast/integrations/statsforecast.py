@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from greyfast.extras import needs
-from greyfast.models.fit import Fit
-from greyfast.models.forecaster import Forecaster, check_forecaster
-from greyfast.models.solution import DriverUse
 from greyfast.panel import Floats
+from greyfast.pipeline.fit import Fit
+from greyfast.pipeline.forecaster import Forecaster, check_forecaster
+from greyfast.pipeline.solution import DriverUse
 
 with needs("statsforecast"):
     from statsforecast.models import _TS  # the base of its models, with its conformal intervals

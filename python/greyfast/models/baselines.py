@@ -7,9 +7,9 @@ import numpy as np
 
 from greyfast.data.grid import Grid
 from greyfast.kernels import series as kernels
-from greyfast.models.forecaster import Forecaster
-from greyfast.models.solution import Solution
 from greyfast.panel import Codes, Floats, Panel
+from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.solution import Solution
 
 
 @dataclass(frozen=True, repr=False)

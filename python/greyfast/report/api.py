@@ -12,11 +12,11 @@ from greyfast.frames.api import _read_horizon
 from greyfast.frames.arguments import read_models, read_table
 from greyfast.frames.columns import take
 from greyfast.limits import check_number, check_size
-from greyfast.models.batch import columns_of
-from greyfast.models.forecaster import Forecaster, check_forecaster
-from greyfast.models.intervals import read_levels
-from greyfast.models.solution import DriverUse
 from greyfast.panel import Array, Ints, runs
+from greyfast.pipeline.forecaster import Forecaster, check_forecaster
+from greyfast.pipeline.intervals import read_levels
+from greyfast.pipeline.run import columns_of
+from greyfast.pipeline.solution import DriverUse
 from greyfast.report.figures import Figures
 from greyfast.report.notes import spell, write_notes
 from greyfast.report.page import page_times, write_page

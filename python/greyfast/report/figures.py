@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from greyfast.data.axis import elapsed, is_missing, no_time
 from greyfast.data.horizon import DEFAULT_HORIZON, Horizon
 from greyfast.data.readings import Readings
+from greyfast.data.time.ticks import elapsed, is_missing, no_time
 from greyfast.evaluation.backtest import Plan, backtest
 from greyfast.evaluation.scores import score
 from greyfast.frames.api import _drop_timeless
 from greyfast.models.baselines import Drift, Naive
-from greyfast.models.fit import Fit
-from greyfast.models.forecaster import Forecaster
-from greyfast.models.intervals import Levels
-from greyfast.models.solved import Solved
 from greyfast.panel import Array, Bools, Floats, Ints, Panel
+from greyfast.pipeline.batch import Solved
+from greyfast.pipeline.fit import Fit
+from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.intervals import Levels
 from greyfast.status import Code
 
 RATE_READINGS = 5

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from greyfast.data.axis import Axis, is_missing
+from greyfast.data.time.ticks import Axis, is_missing
 from greyfast.panel import Array, Floats
 
 _SCRIPTS = ("elements.js", "chart.js", "card.js", "overview.js")

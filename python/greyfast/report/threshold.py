@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from greyfast.data.axis import Axis, elapsed, is_missing, no_time
+from greyfast.data.time.ticks import Axis, elapsed, is_missing, no_time
 from greyfast.limits import check_number
 from greyfast.panel import Array, Bools, Floats, Ints, Panel, offsets_of
 

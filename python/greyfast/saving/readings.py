@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from greyfast.data import calendars
 from greyfast.data.arrays import as_panel
-from greyfast.data.axis import Axis, is_missing
 from greyfast.data.drivers import Drivers
-from greyfast.data.frequency import Frequency
 from greyfast.data.readings import Readings, Times
 from greyfast.data.tidy import DUPLICATES
+from greyfast.data.time import calendars
+from greyfast.data.time.frequency import Frequency
+from greyfast.data.time.ticks import Axis, is_missing
 from greyfast.limits import MAX_DRIVERS, MAX_LENGTH
 from greyfast.panel import Panel
 from greyfast.saving.record import Record, Tree

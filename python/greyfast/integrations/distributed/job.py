@@ -8,7 +8,7 @@ import narwhals.stable.v2 as nw
 
 from greyfast.frames.table import read_frame
 from greyfast.models.baselines import Naive
-from greyfast.models.solution import DriverUse
+from greyfast.pipeline.solution import DriverUse
 from greyfast.settings import Settings, config
 from greyfast.status import Part, Vote, current_part
 

@@ -7,8 +7,8 @@ from typing import Any
 from greyfast.kernels.grey import Form
 from greyfast.limits import check_choice
 from greyfast.models.grey.engine import GreyModel, GreySolution
-from greyfast.models.solution import DriverUse
 from greyfast.panel import Codes, Floats, Panel
+from greyfast.pipeline.solution import DriverUse
 
 
 @dataclass(frozen=True, repr=False)

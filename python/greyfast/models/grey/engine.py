@@ -13,9 +13,9 @@ from greyfast.data.grid import Grid
 from greyfast.kernels import grey as kernels
 from greyfast.kernels.grey import NO_DRIVERS, Form, GreySpec
 from greyfast.limits import check_choice
-from greyfast.models.forecaster import Forecaster
-from greyfast.models.solution import Solution
 from greyfast.panel import Bools, Codes, Floats, Panel
+from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.solution import Solution
 from greyfast.status import Code
 
 # A rate of decay below this is rounding, and promises no final value.

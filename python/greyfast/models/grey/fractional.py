@@ -9,8 +9,8 @@ from greyfast.data.grid import Grid
 from greyfast.kernels.grey import Form
 from greyfast.limits import MAX_FGM_LENGTH, check_number, check_size
 from greyfast.models.grey.engine import LEAST_DECAY, GreyModel, GreySolution
-from greyfast.models.solution import Solution
 from greyfast.panel import Codes, Floats, Panel
+from greyfast.pipeline.solution import Solution
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,8 +11,8 @@ from greyfast.kernels.grey import Form
 from greyfast.kernels.series import Sampling
 from greyfast.limits import MAX_EPOCHS, check_choice, check_integer, check_number
 from greyfast.models.grey.engine import LEAST_DECAY, GreyModel, GreySolution
-from greyfast.models.solution import Solution
 from greyfast.panel import Codes, Floats, Panel
+from greyfast.pipeline.solution import Solution
 
 
 def _phi(u: Floats) -> Floats:

@@ -17,8 +17,8 @@ from greyfast.models.neural.networks import Networks
 from greyfast.models.neural.scaling import Scaling
 from greyfast.models.neural.tables import read_tables
 from greyfast.models.neural.weights import layers_of
-from greyfast.models.regressor import Examples
 from greyfast.panel import Bools, Floats, Ints, offsets_of
+from greyfast.pipeline.regressor import Examples
 from greyfast.status import warn
 
 

@@ -17,8 +17,8 @@ from greyfast.models.neural.networks import Networks
 from greyfast.models.neural.scaling import Scaling, find_scaling, read_scaling
 from greyfast.models.neural.tables import read_tables
 from greyfast.models.neural.weights import ACTIVATIONS
-from greyfast.models.regressor import Examples, Regressor
 from greyfast.panel import Floats, Ints
+from greyfast.pipeline.regressor import Examples, Regressor
 from greyfast.status import warn
 
 Weights = Sequence[tuple[Any, Any]]

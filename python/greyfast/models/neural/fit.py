@@ -81,7 +81,7 @@ class NetworkFit(TableFit[Networks]):
             table: Which of m networks to draw.
             ax: The axes to draw on: two if there is a genetic search as well as training.
         """
-        from greyfast.plots import draw_curves
+        from greyfast.plots.drawing import draw_curves
 
         i = check_integer("table", table, -self._count, self._count - 1)
         curves = {name: np.atleast_2d(each)[i] for name, each in self.history.items()}

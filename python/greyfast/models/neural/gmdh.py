@@ -14,8 +14,8 @@ from greyfast.limits import check_choice, check_integer, check_size
 from greyfast.models.neural.polynomial import write_polynomial
 from greyfast.models.neural.scaling import ScaledModel, Scaling, find_scaling
 from greyfast.models.neural.tables import TableFit, read_tables
-from greyfast.models.regressor import Examples, Regressor
 from greyfast.panel import Bools, Codes, Floats, Ints, Panel, Ragged
+from greyfast.pipeline.regressor import Examples, Regressor
 from greyfast.status import Code, warn
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from greyfast.data.arrays import as_floats
 from greyfast.kernels import neural as kernels
 from greyfast.kernels.neural import Activation, Shape, Tables
-from greyfast.models.regressor import Examples, Trained
 from greyfast.panel import Floats, Ints
+from greyfast.pipeline.regressor import Examples, Trained
 
 _LOGSIG_REACH = 0.4  # logsig never reaches 0 or 1, so its targets go to 0.5 +- this
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from greyfast.data.arrays import as_floats
 from greyfast.models.neural.scaling import ScaledModel, Scaling
-from greyfast.models.regressor import Examples
 from greyfast.panel import Array, Floats
+from greyfast.pipeline.regressor import Examples
 from greyfast.status import Code, Report, StatusArray, present, warn
 
 Models = TypeVar("Models", bound=ScaledModel)
@@ -95,7 +95,7 @@ class TableFit(Generic[Models]):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the fit, with its training inputs, to a file that `greyfast.load` opens."""
-        from greyfast.models.saved import regressors
+        from greyfast.saving import regressors
 
         regressors.save(self, path)
 

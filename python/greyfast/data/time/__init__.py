@@ -1,0 +1,1 @@
+"""The types of times, and the calendars and frequencies that they follow."""

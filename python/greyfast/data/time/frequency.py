@@ -1,0 +1,97 @@
+"""Reads `freq`: a number, a duration, or an offset as pandas or polars spells it."""
+
+import re
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from greyfast.data.time import calendars
+from greyfast.data.time.calendars import MONTH_END, Calendar
+from greyfast.data.time.ticks import Axis
+from greyfast.limits import check_number
+
+
+class Frequency(NamedTuple):
+    text: str  # as the user wrote it
+    step: float  # in entries of the calendar, or in ticks without one
+    calendar: Calendar | None = None
+    anchor: int = 0  # the day of the month; 0 leaves it to the data
+    period: int = 1  # only entries whose number is `phase` modulo `period` count
+    phase: int = 0
+
+
+_SPELLING = re.compile(r"(\d{0,9})([A-Za-z]+)(?:-([A-Za-z]{3}))?")
+_MONTHLY = re.compile(r"(B?)([MQYA])([SE]?)")
+_MONTH_NAMES = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+_DAY_NAMES = ("THU", "FRI", "SAT", "SUN", "MON", "TUE", "WED")  # from 1970-01-01
+_MONTHS_IN = {"M": 1, "Q": 3, "Y": 12, "A": 12, "mo": 1, "q": 3, "y": 12}
+_DURATIONS = {
+    **dict.fromkeys(("W", "w"), "W"),
+    **dict.fromkeys(("D", "d"), "D"),
+    **dict.fromkeys(("h", "H"), "h"),
+    **dict.fromkeys(("min", "m", "T"), "m"),
+    **dict.fromkeys(("s", "S"), "s"),
+    **{unit: unit for unit in ("ms", "us", "ns")},
+}
+
+
+def read_frequency(freq: Any, axis: Axis) -> Frequency:
+    if axis.unit is None:
+        if not isinstance(freq, int | float | np.integer | np.floating):
+            raise TypeError(f"the times are numbers, so freq must be one too, not {freq!r}")
+        step = check_number("freq", freq, 1e-300)
+        if axis.whole and step % 1:
+            raise ValueError(f"the times are whole numbers, so freq must be one too, not {freq!r}")
+        return Frequency(repr(freq), step)
+    if isinstance(freq, timedelta | np.timedelta64):
+        return _from_duration(repr(freq), np.timedelta64(freq), axis, True)
+
+    text = getattr(freq, "freqstr", freq)
+    spelling = _SPELLING.fullmatch(text) if isinstance(text, str) else None
+    if spelling and int(spelling[1] or 1) > 0:
+        count, name, suffix = int(spelling[1] or 1), spelling[2], (spelling[3] or "").upper()
+        frequency = _from_spelling(repr(text), count, name, suffix, axis)
+        if frequency and not (axis.durations and frequency.calendar):
+            return frequency
+    raise ValueError(
+        f"freq={freq!r} is not a frequency of {axis.holds}; use a timedelta, or text such as "
+        "'h', '10D', 'B', 'W', 'MS', 'ME', 'QS' or 'YE'"
+    )
+
+
+def _from_spelling(text: str, count: int, name: str, suffix: str, axis: Axis) -> Frequency | None:
+    if name == "W" and suffix in _DAY_NAMES:
+        return Frequency(text, 7 * count, calendars.DAYS, period=7, phase=_DAY_NAMES.index(suffix))
+    if (monthly := _MONTHLY.fullmatch(name)) and suffix in ("", *_MONTH_NAMES):
+        period, starts = _MONTHS_IN[monthly[2]], monthly[3] == "S"
+        month = _MONTH_NAMES.index(suffix or ("JAN" if starts else "DEC"))
+        calendar, anchor = calendars.MONTHS, 1 if starts else MONTH_END
+        if monthly[1]:
+            calendar = calendars.BUSINESS_MONTH_STARTS if starts else calendars.BUSINESS_MONTH_ENDS
+            anchor = 0
+        return Frequency(text, count * period, calendar, anchor, period, month % period)
+    if suffix:
+        return None
+    if name == "B":
+        return Frequency(text, count, calendars.BUSINESS_DAYS)
+    if name in _MONTHS_IN:
+        return Frequency(text, count * _MONTHS_IN[name], calendars.MONTHS)
+    if name in _DURATIONS:
+        duration = np.array(count, f"m8[{_DURATIONS[name]}]")[()]
+        return _from_duration(text, duration, axis, not axis.zone or _DURATIONS[name] in "DW")
+    return None
+
+
+def _from_duration(text: str, duration: Any, axis: Axis, by_wall_clock: bool) -> Frequency:
+    unit, _ = np.datetime_data(duration.dtype)
+    if not duration.astype(np.int64) > 0:
+        raise ValueError(f"freq must be positive, not {text}")
+    if unit in ("M", "Y"):
+        return Frequency(text, int(duration.astype("m8[M]").astype(int)), calendars.MONTHS)
+    if by_wall_clock and not axis.durations and not duration % np.timedelta64(1, "D"):
+        return Frequency(text, int(duration // np.timedelta64(1, "D")), calendars.DAYS)
+    ticks = duration.astype(f"m8[{axis.unit}]")
+    if ticks != duration:
+        raise ValueError(f"freq={text} is finer than the times, whose unit is {axis.unit!r}")
+    return Frequency(text, int(ticks.astype(np.int64)))

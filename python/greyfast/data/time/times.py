@@ -1,0 +1,103 @@
+"""Reads the many ways in which users spell times."""
+
+import re
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from greyfast.data.arrays import as_array, as_floats, is_nested, join
+from greyfast.data.time.ticks import Axis
+from greyfast.panel import Array, Panel
+
+_ENDS_IN_OFFSET = re.compile(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)$")
+
+
+def read_times(name: str, times: Any) -> tuple[Panel, Axis]:
+    """A row of ticks for each row of `times`."""
+    if is_nested(times):
+        zone = zone_of(times[0])
+        joined = join(name, list(map(_plain, times)) if zone else times)
+        ticks, axis = read_ticks(name, joined.values, zone)
+        return joined.like(ticks), axis
+    ticks, axis = read_ticks(name, times)
+    if ticks.ndim > 2:
+        raise ValueError(f"{name} must have one or two dimensions, not {ticks.ndim}")
+    return Panel.from_matrix(np.atleast_2d(ticks)), axis
+
+
+def read_ticks(name: str, times: Any, zone: tzinfo | None = None) -> tuple[Array, Axis]:
+    """Ticks in the shape of `times`, which are numbers, durations, dates or ISO 8601 text."""
+    array, zone = _plain(times), zone or zone_of(times)
+    if array.dtype.kind in "OUS":
+        array, zone = _read_objects(name, array)
+    if array.dtype.kind in "Mm":
+        unit = "ns" if np.datetime_data(array.dtype)[0] == "ns" else "us"
+        axis = Axis(unit, zone, True, array.dtype.kind == "m")
+        return np.asarray(array, axis.numpy_type, order="C").view(np.int64), axis
+    if array.dtype.kind in "iu" and array.max(initial=0) < 2**63:
+        return np.asarray(array, np.int64, order="C"), Axis()
+    return as_floats(name, array), Axis()
+
+
+def zone_of(times: Any) -> tzinfo | None:
+    """The time zone of a pandas, polars or Arrow column."""
+    kind = getattr(times, "dtype", None) or getattr(times, "type", None)
+    kind = getattr(kind, "pyarrow_dtype", kind)
+    zone = getattr(kind, "tz", None) or getattr(kind, "time_zone", None)
+    if isinstance(zone, str):
+        return datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else ZoneInfo(zone)
+    return zone
+
+
+def times_in_index(y: Any) -> Any:
+    """The index of a pandas Series, or of each in a list, if it holds dates or durations."""
+    if is_nested(y):
+        return (
+            [series.index for series in y] if _has_times(y[0]) and all(map(_has_times, y)) else None
+        )
+    return y.index if _has_times(y) else None
+
+
+def _has_times(series: Any) -> bool:
+    kind = getattr(getattr(series, "index", None), "inferred_type", "")
+    return kind.startswith(("date", "timedelta", "period"))
+
+
+def _plain(times: Any) -> Array:
+    """An array, in UTC if the times have a zone."""
+    kind = getattr(times, "dtype", None)
+    if getattr(kind, "tz", None):  # pandas would otherwise make an object of each time
+        return np.asarray(times, f"M8[{times.dtype.unit}]")
+    if isinstance(times, np.ma.MaskedArray) and times.dtype.kind in "Mm":
+        return times.filled(times.dtype.type("NaT"))
+    return as_array(times)
+
+
+def _read_objects(name: str, array: Array) -> tuple[Array, tzinfo | None]:
+    items = [_read_object(name, item) for item in array.ravel().tolist()]
+    example = next((item for item in items if item is not None), None)
+    if isinstance(example, timedelta):
+        return np.array(items, "m8[us]").reshape(array.shape), None
+    if not isinstance(example, date | np.datetime64 | str | bytes):
+        return array, None
+    zone = getattr(example, "tzinfo", None)
+    if any((getattr(item, "tzinfo", None) is None) != (zone is None) for item in items if item):
+        raise ValueError(f"{name} mixes times with and without a time zone")
+    if zone:
+        items = [item and item.astimezone(UTC).replace(tzinfo=None) for item in items]
+    try:
+        return np.array(items, "M8[us]").reshape(array.shape), zone
+    except ValueError as error:
+        raise ValueError(f"{name} must hold numbers, dates or ISO 8601 text: {error}") from None
+
+
+def _read_object(name: str, item: Any) -> Any:
+    if isinstance(item, str):
+        if item.strip().isdecimal():
+            raise TypeError(f"{name} holds numbers as text, such as {item!r}: convert them first")
+        return datetime.fromisoformat(item) if _ENDS_IN_OFFSET.search(item) else item
+    if type(item).__name__ in ("NaTType", "NAType") or (isinstance(item, float) and item != item):
+        return None
+    return item.start_time if hasattr(item, "start_time") else item  # a pandas Period

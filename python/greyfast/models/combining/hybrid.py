@@ -1,0 +1,112 @@
+"""A base model with a second model of its residuals."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from greyfast.data.grid import Grid
+from greyfast.data.horizon import Horizon
+from greyfast.data.readings import Arranged
+from greyfast.models.combining.wrapper import WrappedSolution, Wrapper
+from greyfast.panel import Floats, Panel
+from greyfast.pipeline.batch import Solved
+from greyfast.pipeline.description import describe
+from greyfast.pipeline.forecaster import Forecaster, check_forecaster
+from greyfast.pipeline.solution import DriverUse, Solution
+from greyfast.status import Code
+
+
+class Correction(ABC):
+    """A model that exists only to correct another."""
+
+    @property
+    @abstractmethod
+    def _fewest_residuals(self) -> int: ...
+
+    @abstractmethod
+    def _correct(self, base: Solution, warm_up: int) -> Solution:
+        """The base with this correction. Its first `warm_up` readings have no residual."""
+
+    def __repr__(self) -> str:
+        return describe(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Hybrid(Wrapper):
+    """Fits `base`, and corrects it by a model of its residuals. Its parameters are the base's.
+
+    `Hybrid(NonEquidistantGM11(), Lagged(GABP(), lags=5))` is the grey model with GA-BP residual
+    correction.
+
+    Args:
+        base: Any forecaster.
+        correction: `Fourier`, `Markov`, or any forecaster, whose forecast of the residuals is
+            added to the base's.
+    """
+
+    correction: Forecaster | Correction
+
+    def _check(self) -> None:
+        super()._check()
+        if not isinstance(self.correction, Correction):
+            check_forecaster("correction", self.correction)
+
+    def _shortest(self, drivers: int) -> int:
+        correction = self.correction
+        if isinstance(correction, Correction):
+            residuals = correction._fewest_residuals
+        else:
+            residuals = correction._shortest(drivers)
+        return max(self.base._shortest(drivers), self.base._warm_up + residuals)
+
+    @property
+    def _origins(self) -> int:
+        if isinstance(self.correction, Correction):
+            return self.base._origins
+        return min(self.base._origins, self.correction._origins)
+
+    @property
+    def _driver_use(self) -> DriverUse:
+        if isinstance(self.correction, Correction):
+            return self.base._driver_use
+        return max(self.base._driver_use, self.correction._driver_use)
+
+    def _solve(self, grid: Grid) -> Solution:
+        base = self.base._solve(grid if self.base._driver_use else grid.without_drivers())
+        if isinstance(self.correction, Correction):
+            return self.correction._correct(base, self.base._warm_up)
+        return _Sum(base, self.correction, grid.drivers)
+
+
+class _Sum(WrappedSolution):
+    def __init__(self, base: Solution, correction: Forecaster, drivers: Floats) -> None:
+        super().__init__(base)
+        residuals = self.grid.series.like(self.residuals())
+        data = Arranged(
+            residuals,
+            drivers=drivers if drivers.shape[1] else None,
+            rounding=self.grid.rounding,
+            known_seasons=self.grid.seasons(),
+        )
+        self._correction = Solved(correction, data)
+        self.status = np.where(base.status != 0, base.status, self._correction.status)
+        self.status[self.status == Code.INFINITE] = Code.OVERFLOW  # the readings were finite
+
+    def given(self, future: Floats) -> Any:
+        informed = super().given(future)
+        informed._correction = self._correction.given(future)
+        return informed
+
+    def fitted(self) -> Floats:
+        correction = self._correction.fitted()
+        return self.base.fitted() + np.where(np.isnan(correction), 0, correction)
+
+    def ahead(self, h: int) -> Floats:
+        return self.base.ahead(h) + self._correction.ahead(Horizon(h))[0]
+
+    def at(self, steps: Panel) -> Floats:
+        correction = self._correction.at(steps)
+        in_sample = steps.values <= steps.spread(self.grid.series.lengths - 1)
+        return self.base.at(steps) + np.where(in_sample & np.isnan(correction), 0, correction)

@@ -1,0 +1,111 @@
+"""Turns a regressor into a forecaster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from greyfast.data.grid import Grid
+from greyfast.limits import MAX_LAGS, check_integer, check_size
+from greyfast.panel import Floats, Ints, offsets_of, runs
+from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.regressor import Examples, Regressor, Trained
+from greyfast.pipeline.solution import DriverUse, Solution
+
+_PIECE = 1 << 22
+
+
+@dataclass(frozen=True, repr=False)
+class Lagged(Forecaster):
+    """Learns each value from the `lags` before it, and forecasts by feeding its outputs back in.
+
+    Each series gets its own copy of the regressor. Any drivers are further inputs, taken at the
+    time of the value to be predicted, and never differenced.
+
+    Args:
+        regressor: `BP`, `GABP`, `GMDH` or `AutoBP`.
+        lags: How many earlier values are the inputs, oldest first.
+        difference: How many times the series is differenced first. A network cannot go far past
+            the values that it has seen, so a series that trends needs 1.
+    """
+
+    regressor: Regressor
+    lags: int = 5
+    difference: int = 0
+
+    def _check(self) -> None:
+        if not isinstance(self.regressor, Regressor):
+            raise TypeError(f"regressor must be one such as BP() or GABP(), not {self.regressor!r}")
+        check_integer("lags", self.lags, 1, MAX_LAGS)
+        check_integer("difference", self.difference, 0, 2)
+
+    _origins = 3  # each is a whole training
+
+    @property
+    def _warm_up(self) -> int:
+        return int(self.lags + self.difference)
+
+    @property
+    def _driver_use(self) -> DriverUse:
+        return DriverUse.OPTIONAL
+
+    def _shortest(self, drivers: int) -> int:
+        return self._warm_up + self.regressor._fewest_rows
+
+    def _solve(self, grid: Grid) -> Solution:
+        return _Autoregression(grid, self)
+
+
+class _Autoregression(Solution):
+    def __init__(self, grid: Grid, model: Lagged, trained: Trained | None = None) -> None:
+        self._series, self._memory, self._order = grid.series, model._warm_up, model.difference
+        check_size("readings times lags", grid.series.values.size * self._memory)
+        self._trained = trained or model.regressor._train(self._examples(grid, model.lags))
+        super().__init__(grid, self._trained.status)
+
+    def _examples(self, grid: Grid, lags: int) -> Examples:
+        learnt, offsets = self._learnt()
+        inputs, carried = self._prepare(self._window_before(learnt), grid.drivers[learnt])
+        targets = self._series.values[learnt] - carried
+        rounding = np.repeat(grid.rounding[:, None], inputs.shape[1] + 1, axis=1)
+        rounding[:, lags:-1] = 0  # the drivers have units of their own
+        return Examples(inputs, targets[:, None], offsets, rounding)
+
+    def _learnt(self) -> tuple[Ints, Ints]:
+        """The index of every value that has a full window before it, and their offsets."""
+        rows = self._series.lengths - self._memory
+        return runs(self._series.bounds[:-1] + self._memory, rows), offsets_of(rows)
+
+    def _window_before(self, index: Ints) -> Floats:
+        window: Floats = self._series.values[index[:, None] + np.arange(-self._memory, 0)]
+        return window
+
+    def _prepare(self, window: Floats, drivers: Floats) -> tuple[Floats, Floats]:
+        """The regressor's inputs, and what differencing takes off the value that comes next."""
+        carried = np.zeros(len(window))
+        for _ in range(self._order):
+            carried += window[:, -1]
+            window = np.diff(window, axis=1)
+        return np.hstack([window, drivers]), carried
+
+    def _next(self, window: Floats, drivers: Floats, offsets: Ints) -> Floats:
+        inputs, carried = self._prepare(window, drivers)
+        return self._trained.apply(inputs, offsets)[:, 0] + carried
+
+    def fitted(self) -> Floats:
+        values = np.full(self._series.values.size, np.nan)
+        learnt, offsets = self._learnt()
+        size = _PIECE // self._memory  # the whole table of lags can dwarf the series
+        for start in range(0, learnt.size, size):
+            part = learnt[start : start + size]
+            own = np.clip(offsets - start, 0, part.size)
+            values[part] = self._next(self._window_before(part), self.grid.drivers[part], own)
+        return values
+
+    def ahead(self, h: int) -> Floats:
+        window = self._window_before(self._series.bounds[1:])
+        values, offsets = np.empty((len(window), h)), np.arange(len(window) + 1)
+        future = self.future(h)
+        for step in range(h):
+            values[:, step] = self._next(window, future[:, step], offsets)
+            window = np.column_stack([window[:, 1:], values[:, step]])
+        return values

@@ -1,0 +1,68 @@
+"""Refits a model after each step of its own forecast."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from greyfast.data.grid import Grid
+from greyfast.data.horizon import Horizon
+from greyfast.data.readings import Readings
+from greyfast.limits import check_choice
+from greyfast.models.combining.wrapper import WrappedSolution, Wrapper
+from greyfast.panel import Floats
+from greyfast.pipeline.run import forecast_batch
+from greyfast.pipeline.solution import DriverUse, Solution
+from greyfast.status import Code
+
+
+@dataclass(frozen=True, repr=False)
+class Rolling(Wrapper):
+    """Forecasts one step, appends that forecast to the series, refits, and so on.
+
+    Its parameters and fitted values are those of the first fit.
+
+    Args:
+        base: Any forecaster that needs no drivers.
+        mode: "metabolic" drops the oldest value at each step; "new_information" keeps it.
+    """
+
+    mode: str = "metabolic"
+
+    def _check(self) -> None:
+        super()._check()
+        check_choice("mode", self.mode, ("metabolic", "new_information"))
+        if self.base._driver_use == DriverUse.REQUIRED:
+            raise TypeError(f"Rolling cannot refit {self.base.name}, which needs drivers")
+
+    @property
+    def _driver_use(self) -> DriverUse:
+        return DriverUse.NONE
+
+    def _solve(self, grid: Grid) -> Solution:
+        return _Refitted(self.base._solve(grid), self)
+
+
+class _Refitted(WrappedSolution):
+    def __init__(self, base: Solution, model: Rolling) -> None:
+        super().__init__(base)
+        self._model, self.breakdown = model, Code.REFIT_FAILED
+
+    def anchor(self) -> Floats:
+        return self.base.anchor()
+
+    def fitted(self) -> Floats:
+        return self.base.fitted()
+
+    def ahead(self, h: int) -> Floats:
+        series, values = self.grid.series, np.empty((self.status.size, h))
+        seasons = self.grid.seasons()
+        values[:, :1] = self.base.ahead(1)
+        for step in range(1, h):
+            # A NaN would be taken for a missing reading, where infinity fails every later fit.
+            latest = np.where(np.isnan(values[:, step - 1]), np.inf, values[:, step - 1])
+            series = series.extended(latest, drop_first=self._model.mode == "metabolic")
+            (forecast,) = forecast_batch(
+                [self._model.base], Readings(series, seasons=seasons), Horizon(1)
+            )
+            values[:, step] = forecast.values[:, 0]
+        return values

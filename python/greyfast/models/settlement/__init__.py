@@ -1,0 +1,1 @@
+"""Curves of settlement, which tend to a final value."""

@@ -1,0 +1,1 @@
+"""What every model shares: the base class, the fit, the run, intervals and diagnostics."""

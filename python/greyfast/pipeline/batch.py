@@ -1,0 +1,127 @@
+"""A model fitted to a whole batch, with its results mapped back to the batch's series and times."""
+
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from greyfast.data.grid import Grid
+from greyfast.data.horizon import Horizon
+from greyfast.data.readings import Arranged
+from greyfast.kernels import series as kernels
+from greyfast.limits import MAX_HORIZON
+from greyfast.panel import Codes, Floats, Ints, Panel
+from greyfast.pipeline.solution import Model, Solution, reach_of
+from greyfast.status import Code
+
+_MOST_LATE = 8  # missing readings at the end, beyond which stepping past them stops paying
+
+
+class Solved:
+    """Where there are two ways to a value, each series' own data choose between them, so that its
+    neighbours cannot change so much as its last bit.
+
+    The methods silence numpy's floating-point warnings, since a status reports what they would.
+    """
+
+    @np.errstate(all="ignore")
+    def __init__(self, model: Model, data: Arranged) -> None:
+        if not model._driver_use:
+            data = data._replace(drivers=None)
+        self.data = data = data.within(model._window)
+        self._grid = Grid(data, model._shortest(data.driver_count), model._sampling)
+        self._solution = model._solve(self._grid)
+        self.status = self._grid.status.copy()
+        self.status[self._grid.rows] = self._solution.status
+
+    def _per_series(self, values: Floats) -> Floats:
+        spread = np.array(self._grid.to_batch(values))
+        spread[np.flatnonzero(self.status)] = np.nan
+        return spread
+
+    @np.errstate(all="ignore")
+    def params(self) -> dict[str, Floats]:
+        return {name: self._per_series(each) for name, each in self._solution.params().items()}
+
+    @np.errstate(all="ignore")
+    def limit(self) -> Floats:
+        return self._per_series(self._solution.limit())
+
+    @np.errstate(all="ignore")
+    def development(self) -> Floats:
+        return self._per_series(self._solution.development())
+
+    def given(self, future: Floats) -> Self:
+        informed = copy(self)
+        informed._solution = self._solution.given(future[self._grid.rows])
+        return informed
+
+    @np.errstate(all="ignore")
+    def fitted(self) -> Floats:
+        """The model's value at each arranged reading, flat."""
+        grid, series = self._grid, self.data.series
+        aligned = np.zeros(series.rows, bool)
+        aligned[grid.rows] = on_grid = grid.aligned
+        values = self._solution.fitted() if aligned.all() else self.at(self.data.positions())
+        if aligned.any() and not aligned.all():
+            values[series.spread(aligned)] = self._solution.fitted()[grid.series.spread(on_grid)]
+        if self.status.any():
+            values[series.spread(self.status != 0)] = np.nan
+        return values
+
+    @np.errstate(all="ignore")
+    def at(self, positions: Panel) -> Floats:
+        """The model's value at a row of positions for each series, flat."""
+        values = np.full(positions.values.size, np.nan)
+        usable = positions.spread(self._grid.status == 0)
+        values[usable] = self._solution.at(self._grid.steps_at(positions))
+        return values
+
+    @np.errstate(all="ignore")
+    def ahead(self, horizon: Horizon) -> tuple[Floats, Codes]:
+        """Each series' forecast and status, before the forecast is screened."""
+        grid, solution, status = self._grid, self._solution, self._solution.status.copy()
+        future = None
+        if horizon.future is not None and self.data.drivers is not None:
+            future = horizon.future[grid.rows]
+        late = grid.lateness(_MOST_LATE if future is None else 0)
+        simple = (late >= 0) & horizon.own_steps(self.data)[grid.rows]
+
+        if simple.all() and (future is None or np.isfinite(future).all()):
+            values = _ahead(solution if future is None else solution.given(future), late, horizon.h)
+        else:
+            steps = grid.steps_at(Panel.from_matrix(horizon.positions(self.data)))
+            beyond: Floats = steps.matrix - (grid.series.lengths[:, None] - 1)
+            if future is not None:
+                future = grid.drivers_ahead(future, steps.matrix, max(reach_of(beyond), horizon.h))
+                needed = np.arange(future.shape[1]) < beyond.max(axis=1, keepdims=True)
+                lost = (needed & ~np.isfinite(future).all(axis=2)).any(axis=1)
+                status[(status == 0) & lost] = Code.MISSING_DRIVER
+                solution = solution.given(future)
+            values = solution.at(steps).reshape(-1, horizon.h)
+            if simple.any():
+                values[simple] = _ahead(solution, late * simple, horizon.h)[simple]
+            if (lost := ~np.isfinite(values)).any():
+                status[(status == 0) & (lost & (beyond <= 0)).any(axis=1)] = Code.TOO_EARLY
+                status[(status == 0) & (lost & ~(beyond <= MAX_HORIZON)).any(axis=1)] = Code.TOO_FAR
+
+        batch_status = self.status.copy()
+        batch_status[grid.rows] = status
+        return grid.to_batch(values), batch_status
+
+    def forecast(self, horizon: Horizon) -> tuple[Floats, Codes]:
+        values, status = self.ahead(horizon)
+        values = np.ascontiguousarray(values)
+        kernels.screen(self._grid.extent, self._solution.breakdown, values, status)
+        if self._solution.bounded:
+            status[status == Code.SUSPECT] = Code.OK
+        return values, status
+
+
+def _ahead(solution: Solution, late: Ints, h: int) -> Floats:
+    """The `h` steps of each series that come after its first `late`."""
+    if not (most := int(late.max(initial=0))):
+        return solution.ahead(h)
+    starts = np.arange(late.size) * (h + most) + late
+    steps = solution.ahead(h + most).ravel()
+    return kernels.copy_runs(steps, starts, np.full(late.size, h)).matrix

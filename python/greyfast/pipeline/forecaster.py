@@ -1,0 +1,143 @@
+"""The public face of every forecaster, written once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from greyfast.data.arrays import Layout, as_panel, read_series
+from greyfast.data.drivers import read_drivers
+from greyfast.data.horizon import Horizon, read_h
+from greyfast.data.readings import Readings
+from greyfast.data.time.times import times_in_index
+from greyfast.panel import Array, Panel
+from greyfast.pipeline.description import describe
+from greyfast.pipeline.fit import Fit
+from greyfast.pipeline.intervals import read_levels
+from greyfast.pipeline.run import finish_small, forecast_batch, forecast_small
+from greyfast.pipeline.solution import DriverUse, Model
+from greyfast.status import warn
+
+
+@dataclass(frozen=True, repr=False)
+class Forecaster(Model):
+    """A model that forecasts series.
+
+    Every one takes `window=`, to use only the last so many readings, and `alias=`, which names its
+    column in a table.
+    """
+
+    def forecast(
+        self,
+        y: Any,
+        h: int | None = None,
+        *,
+        t: Any = None,
+        X: Any = None,
+        at: Any = None,
+        X_future: Any = None,
+        level: float | Sequence[float] | None = None,
+        freq: Any = None,
+        duplicates: str | None = None,
+        fallback: Forecaster | None = None,
+        return_status: bool = False,
+    ) -> Any:
+        """Fits and predicts in one pass, keeping nothing. See `fit` and `Fit.predict`."""
+        source, layout = read_series(y)
+        if t is None and type(y) is not np.ndarray:
+            t = times_in_index(y)
+        untimed = t is None and at is None and freq is None and duplicates is None
+        plain = untimed and X is None and X_future is None and fallback is None and level is None
+        if plain and (small := forecast_small(self, source, read_h(h))):
+            values, status = small
+            if not (return_status or np.count_nonzero(status)):
+                return values[0] if layout == "single" else values
+            result = finish_small(self, source, values, status)
+        else:
+            readings = self._read(source, layout, t, X, freq, duplicates, fallback)
+            horizon = Horizon.of(h, at, readings, X_future)
+            (result,) = forecast_batch(
+                [self], readings, horizon, fallback, None, read_levels(level)
+            )
+        answer = result.deliver(layout == "single", return_status, level)
+        warn([result.report])
+        return answer
+
+    def fit(
+        self,
+        y: Any,
+        *,
+        t: Any = None,
+        X: Any = None,
+        freq: Any = None,
+        duplicates: str | None = None,
+        fallback: Forecaster | None = None,
+    ) -> Fit:
+        """Fits the model to each series.
+
+        Args:
+            y: One series, a 2-D array with a series in each row, or a list of series of any
+                lengths. NaN is a missing reading.
+            t: The readings' times, as numbers or dates, shaped as `y` or as one row for all. A
+                pandas Series that is indexed by dates brings its own.
+            X: The drivers, for a model that takes them: (n, k) for all series, (m, n, k), or a
+                list of tables. Rows past the last reading are the drivers' future.
+            freq: The step of the forecast for irregular times. Regular ones must agree with it.
+            duplicates: What different readings at one time mean: "mean", "first" or "last".
+            fallback: The model for series that fail or have suspect forecasts.
+
+        Raises:
+            ValueError: If a single series fails. In a batch it gets NaN, a status and a warning.
+        """
+        source, layout = read_series(y)
+        t = times_in_index(y) if t is None else t
+        readings = self._read(source, layout, t, X, freq, duplicates, fallback).copy()
+        fit = Fit(self, readings, readings.arrange(), layout, fallback)
+        if layout == "single":
+            fit._report.raise_if_lost()
+        warn([fit._report])
+        return fit
+
+    def _read(
+        self,
+        source: Panel | Array,
+        layout: Layout,
+        t: Any,
+        X: Any,
+        freq: Any,
+        duplicates: str | None,
+        fallback: Forecaster | None,
+    ) -> Readings:
+        check_drivers([self], fallback, X is not None, "X=")
+        readings = Readings.of(source, t, freq, duplicates)
+        if X is None:
+            return readings
+        series = as_panel(source)
+        return Readings(series, readings.times, read_drivers(X, series, layout))
+
+    def __repr__(self) -> str:
+        return describe(self)
+
+
+def check_forecaster(name: str, model: object) -> None:
+    if not isinstance(model, Forecaster):
+        raise TypeError(
+            f"{name} must be a forecaster, such as GM11() or Lagged(BP()), not {model!r}"
+        )
+
+
+def check_drivers(
+    models: Iterable[Model], fallback: Model | None, given: bool, option: str
+) -> None:
+    """Refuses drivers that no model would use, and the lack of drivers that one needs."""
+    if fallback is not None:
+        check_forecaster("fallback", fallback)
+        models = [*models, fallback]
+    keenest = max(models, key=lambda model: model._driver_use)
+    if keenest._driver_use == DriverUse.REQUIRED and not given:
+        raise ValueError(f"{keenest.name} needs drivers: pass {option}")
+    if keenest._driver_use == DriverUse.NONE and given:
+        raise ValueError(f"{keenest.name} takes no drivers, so it would ignore {option}")

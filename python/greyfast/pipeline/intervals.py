@@ -1,0 +1,160 @@
+"""Prediction intervals for every forecaster, from its errors at the last few origins."""
+
+from typing import Any
+
+import numpy as np
+
+from greyfast.data.arrays import as_panel
+from greyfast.data.drivers import Drivers, take_rows
+from greyfast.data.horizon import Horizon
+from greyfast.data.readings import Arranged, Readings, Times
+from greyfast.data.time.ticks import Axis
+from greyfast.data.windows import Windows
+from greyfast.kernels import series as kernels
+from greyfast.kernels.series import Clock, Sampling, Spacing
+from greyfast.limits import MAX_LEVELS, check_number, check_size
+from greyfast.panel import Bools, Codes, Floats, Ints, Panel
+from greyfast.pipeline.piece import forecast_piece, looks_gappy
+from greyfast.pipeline.solution import Model
+
+Levels = tuple[float, ...]
+
+ROOM = 24  # about how many more numbers a series takes while its interval is found
+_RECENT = 9  # intervals between readings
+_USUAL_POWER = 0.6  # errors grow about as this power of the time ahead
+
+
+def read_levels(level: Any) -> Levels:
+    """One level or several, in percent."""
+    if level is None:
+        return ()
+    given = list(level) if np.ndim(level) else [level]
+    check_size("the number of levels", len(given), MAX_LEVELS)
+    levels = tuple(check_number("level", each, 0, 100) for each in given)
+    for each in levels:
+        if not 1 <= each < 100:
+            raise ValueError(f"level is in percent, from 1 to below 100 (such as 95), not {each:g}")
+    return levels
+
+
+def forecast_with_bands(
+    model: Model,
+    piece: Readings,
+    data: Arranged,
+    horizon: Horizon,
+    forecast: Floats,
+    status: Codes,
+    levels: Levels,
+    out: Floats,
+) -> None:
+    """`forecast_piece` and then `write_bands`, in one pass where the model can do that."""
+    if horizon.regular(data).all() and not looks_gappy(data.series):
+        misses = model._own_misses(data, forecast, status)
+        if misses is not None and not status.any():
+            _write(model, data, forecast, None, levels, out, misses)
+            return
+    forecast_piece(model, piece, data, horizon, forecast, status)
+    write_bands(model, data, horizon, forecast, levels, out)
+
+
+@np.errstate(all="ignore")
+def write_bands(
+    model: Model, data: Arranged, horizon: Horizon, forecast: Floats, levels: Levels, out: Floats
+) -> None:
+    """`out` is shaped (levels, 2, series, h), for the lower and the upper bounds."""
+    if not model._driver_use:
+        data = data._replace(drivers=None)
+    if horizon.regular(data).all() and np.isfinite(data.series.values).all():
+        known = Arranged(data.series, drivers=data.drivers, known_seasons=data.seasons())
+        _write(model, known, forecast, None, levels, out)
+        return
+
+    out[:] = np.nan
+    rows = np.flatnonzero(~np.isnan(forecast[:, 0]))
+    readings, positions = _present(data, rows)
+    steps = horizon.positions(data)[rows] - positions.last[:, None]
+    dense = _nearly_complete(positions, data.driver_count > 0)
+    if data.timeline:
+        clock = data.timeline.clock
+        dense &= clock.spacing[clock.schedule[rows]] != Spacing.UNEVEN
+    for filled in True, False:
+        if (chosen := np.flatnonzero(dense == filled)).size:
+            own, times = readings.take(chosen), positions.take(chosen)
+            own = (
+                _filled(own, times)
+                if filled
+                else own._replace(times=Times(times, Axis(), None, None))
+            )
+            part = np.empty((len(levels), 2, chosen.size, horizon.h))
+            _write(model, own.arrange(), forecast[rows[chosen]], steps[chosen], levels, part)
+            out[:, :, rows[chosen]] = part
+
+
+def _present(data: Arranged, rows: Ints) -> tuple[Readings, Panel]:
+    """Some of the series without their missing readings, and the positions of the rest."""
+    series, seasons, drivers = data.series.take(rows), data.seasons(), None
+    present = np.isfinite(series.values)  # a window may have left out an infinite one
+    if data.drivers is not None:
+        past = take_rows(data.drivers, data.series, rows)[present]
+        drivers = Drivers(past, np.empty((rows.size, 0, data.driver_count)))
+    readings = Readings(
+        series.where(present), None, drivers, None if seasons is None else seasons[rows]
+    )
+    return readings, data.positions().take(rows).where(present)
+
+
+def _nearly_complete(positions: Panel, strict: bool) -> Bools:
+    """Whose latest gaps are too few to flatter its errors if they are interpolated."""
+    count = positions.lengths - 1 if strict else np.minimum(positions.lengths - 1, _RECENT)
+    span = positions.last - positions.values[positions.bounds[1:] - 1 - count]
+    dense: Bools = span <= count * (1 if strict else 4 / 3)
+    return dense
+
+
+def _filled(readings: Readings, positions: Panel) -> Readings:
+    """Readings at whole positions, interpolated to all those between."""
+    count, first = positions.rows, positions.first
+    clock = Clock(np.arange(count), positions, np.full(count, Spacing.GAPPY, np.uint8))
+    lengths, grid = (
+        (positions.last - first).astype(np.int64) + 1,
+        np.column_stack([first, np.ones(count)]),
+    )
+    values = kernels.resample(as_panel(readings.source), clock, Sampling.INTERPOLATE, grid, lengths)
+    return readings._replace(source=Panel.from_lengths(values, lengths))
+
+
+def _write(
+    model: Model,
+    data: Arranged,
+    forecast: Floats,
+    steps: Floats | None,
+    levels: Levels,
+    out: Floats,
+    misses: Floats | None = None,
+) -> None:
+    if misses is None and not data.timeline:
+        rows = data.series.rows
+        misses = model._own_misses(data, np.empty((rows, 0)), np.empty(rows, np.uint8))
+    misses = _misses_of_refits(model, data) if misses is None else misses
+    for level, bounds in zip(levels, out, strict=True):
+        kernels.band(data.series, misses, forecast, steps, level, bounds)
+
+
+def _misses_of_refits(model: Model, data: Arranged) -> Floats:
+    """The errors of the next two readings from each origin; NaN where the model fails."""
+    origins = model._origins
+    windows = Windows.before_the_end(data.series, np.arange(1, origins + 1))
+    errors = windows.following(data.series.values, 2)
+    for rows, readings, horizon in windows.tasks(data, 2):
+        values, status = np.empty((readings.rows, 2)), np.empty(readings.rows, np.uint8)
+        forecast_piece(model, readings, readings.arrange(), horizon, values, status)
+        values[np.flatnonzero(status)] = np.nan  # a wild forecast would not have been trusted
+        errors[rows] -= values
+    if data.timeline:  # a reading after a long gap was harder to foresee
+        timed, ticks = windows.on_schedules(data)
+        gaps = timed.following(ticks, 2) - ticks[timed.start + timed.known - 1, None]
+        errors /= np.maximum(gaps / (1, 2), 1) ** _USUAL_POWER
+    if len(errors) < data.series.rows * origins:
+        errors, found = np.full((data.series.rows * origins, 2), np.nan), errors
+        errors[windows.series * origins + windows.left - 1] = found
+    return errors.reshape(-1, 2 * origins)

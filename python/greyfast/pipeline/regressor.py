@@ -1,0 +1,44 @@
+"""What a model that learns tables must provide."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from greyfast.panel import Codes, Floats, Ints
+from greyfast.pipeline.description import describe
+
+
+class Examples(NamedTuple):
+    """Tables laid end to end."""
+
+    inputs: Floats
+    targets: Floats
+    offsets: Ints  # each table's first row, and the end
+    rounding: Floats  # for each table and column, the most that a constant column can vary
+
+    @property
+    def tables(self) -> int:
+        return self.offsets.size - 1
+
+
+class Trained(ABC):
+    """A regressor fitted to each of many tables."""
+
+    @property
+    @abstractmethod
+    def status(self) -> Codes: ...
+
+    @abstractmethod
+    def apply(self, inputs: Floats, offsets: Ints) -> Floats:
+        """The outputs for each row of `inputs`, whose rows `offsets` deal out to the tables."""
+
+
+class Regressor(ABC):
+    @property
+    def _fewest_rows(self) -> int:
+        return 2
+
+    @abstractmethod
+    def _train(self, examples: Examples) -> Trained: ...
+
+    def __repr__(self) -> str:
+        return describe(self)

@@ -1,0 +1,1 @@
+"""Fits drawn with matplotlib, which is imported only when something is drawn."""

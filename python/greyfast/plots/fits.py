@@ -1,0 +1,86 @@
+"""Gathers what `Fit.plot` draws."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from greyfast.data.horizon import Horizon
+from greyfast.data.time.ticks import NOT_A_TIME, Axis, is_missing
+from greyfast.limits import check_integer
+from greyfast.panel import Array, Ints
+from greyfast.pipeline.fit import Fit
+from greyfast.pipeline.intervals import Levels, read_levels, write_bands
+from greyfast.pipeline.run import Forecast, empty_bands, finish
+from greyfast.plots import drawing
+from greyfast.status import NAMES
+
+USUAL_PLOTS, MOST_PLOTS = 6, 100
+
+
+def plot_fit(
+    fit: Fit, h: int | None, at: Any, X_future: Any, level: Any, series: Any, ax: Any
+) -> Any:
+    count = fit._readings.rows
+    wanted = range(min(count, USUAL_PLOTS)) if series is None else np.ravel(series).tolist()
+    rows = [check_integer("series", i, -count, count - 1) % count for i in wanted]
+    titles = [repr(fit.model) if fit._layout == "single" else f"series {i}" for i in rows]
+    horizon = Horizon.of(h, at, fit._readings, X_future)
+    charts = gather([fit], horizon, read_levels(level), np.array(rows, np.int64), titles)
+    times = fit._readings.times
+    x_label = "reading" if times is None else "days" if times.axis.durations else ""
+    return drawing.draw_forecasts(charts, x_label, "", ax)
+
+
+def gather(
+    fits: Sequence[Fit], horizon: Horizon, levels: Levels, rows: Ints, titles: Sequence[str]
+) -> list[drawing.Chart]:
+    """A chart for each of these rows, with every fit. The fits share their readings."""
+    check_integer("the number of series to plot", rows.size, 1, MOST_PLOTS)
+    readings = fits[0]._readings.take(rows)
+    data, series = readings.arrange(), fits[0]._series.take(rows)
+    if readings.times is None:
+        times, ahead = series.steps() + 1.0, horizon.positions(data) + 1
+    else:
+        ticks, axis = readings.times.ticks, readings.times.axis
+        times = _shown(np.resize(ticks.values, series.values.size), axis)  # one row may serve all
+        ahead = _shown(horizon.take(rows).ticks(data), axis)
+    forecasts = [_forecast(fit, horizon, levels, rows) for fit in fits]
+    fitted = [fit._fitted().take(rows).values for fit in fits]
+
+    charts = []
+    for i, title in enumerate(titles):
+        past = series.bounds[i] + np.argsort(times[series.bounds[i] : series.bounds[i + 1]])
+        past, future, outlooks = past[~np.isnan(times[past])], np.argsort(ahead[i]), []
+        for (values, report, bands), in_sample in zip(forecasts, fitted, strict=True):
+            edges = () if bands is None else bands[:, :, i][..., future]
+            named = [(level, low, high) for level, (low, high) in zip(levels, edges, strict=True)]
+            outlooks.append(
+                drawing.Outlook(report.model, in_sample[past], values[i, future], named)
+            )
+            if code := report.codes[i]:
+                rescued = ", fallback shown" * bool(report.replaced and np.isfinite(values[i, 0]))
+                title += f" ({report.model}: {NAMES[code]}{rescued})"
+        charts.append(
+            drawing.Chart(title, times[past], series.values[past], ahead[i, future], outlooks)
+        )
+    return charts
+
+
+def _forecast(fit: Fit, horizon: Horizon, levels: Levels, rows: Ints) -> Forecast:
+    """Bands refit the model, so they are found only for the series that are drawn."""
+    values, status = fit._solved.forecast(horizon)
+    values, status = values[rows], status[rows]
+    readings, horizon = fit._readings.take(rows), horizon.take(rows)
+    if (bands := empty_bands(levels, *values.shape)) is not None:
+        write_bands(fit.model, readings.arrange(), horizon, values, levels, bands)
+    return finish(fit.model, readings, horizon, fit._fallback, values, status, levels, bands)
+
+
+def _shown(ticks: Array, axis: Axis) -> Array:
+    """Dates as a clock on the wall shows them, durations in days, and numbers as they are."""
+    if axis.holds != "dates":
+        return np.where(is_missing(ticks), np.nan, ticks / axis.per_day)
+    days, time_of_day = axis.split(ticks)
+    wall = np.where(is_missing(ticks), NOT_A_TIME, days * axis.per_day + time_of_day)
+    return wall.view(axis.numpy_type)
