@@ -28,7 +28,7 @@ class Panel(NamedTuple):
     values: Array
     offsets: Ints
     width: int
-    rows: int
+    row_count: int
 
     @staticmethod
     def from_matrix(matrix: Array) -> Panel:
@@ -47,11 +47,11 @@ class Panel(NamedTuple):
     @property
     def bounds(self) -> Ints:
         """The offsets, whether or not they are stored."""
-        return self.offsets if self.ragged else np.arange(self.rows + 1) * self.width
+        return self.offsets if self.ragged else np.arange(self.row_count + 1) * self.width
 
     @property
     def lengths(self) -> Ints:
-        return np.diff(self.offsets) if self.ragged else np.full(self.rows, self.width)
+        return np.diff(self.offsets) if self.ragged else np.full(self.row_count, self.width)
 
     @property
     def longest(self) -> int:
@@ -59,7 +59,7 @@ class Panel(NamedTuple):
 
     @property
     def matrix(self) -> Array:
-        return self.values.reshape(self.rows, self.width)
+        return self.values.reshape(self.row_count, self.width)
 
     @property
     def first(self) -> Array:
@@ -71,7 +71,7 @@ class Panel(NamedTuple):
 
     def like(self, values: Array) -> Panel:
         """Other values in the same layout."""
-        return Panel(values, self.offsets, self.width, self.rows)
+        return Panel(values, self.offsets, self.width, self.row_count)
 
     def spread(self, per_series: Array) -> Array:
         """Repeats each series' entry for each of its values."""

@@ -130,7 +130,7 @@ def present(codes: Codes, single: bool) -> str | StatusArray:
     return str(NAMES[codes[0]]) if single else StatusArray(codes)
 
 
-class Report(NamedTuple):
+class Outcome(NamedTuple):
     """The statuses that one model gave in one call."""
 
     model: str
@@ -187,10 +187,10 @@ def refuse_if_common(fault: Code, count: int, enough: float, explain: Callable[[
 
 
 def warn(
-    reports: Iterable[Report], ids: Callable[[Ints], Sequence[object]] = np.ndarray.tolist
+    outcomes: Iterable[Outcome], ids: Callable[[Ints], Sequence[object]] = np.ndarray.tolist
 ) -> None:
     """Gives a call's one warning, in the name of the first caller outside this package."""
-    texts = [report.describe(ids) for report in reports if np.count_nonzero(report.codes)]
+    texts = [outcome.describe(ids) for outcome in outcomes if np.count_nonzero(outcome.codes)]
     if part := current_part.get():
         part.warnings.extend(texts)
     elif texts:

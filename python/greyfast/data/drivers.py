@@ -27,7 +27,7 @@ class Drivers(NamedTuple):
 def as_panel_of(table: Floats, series: Panel) -> Panel:
     """A table with a row for each value of `series`, as a panel with each series' rows joined."""
     width = table.shape[1]
-    return Panel(table.ravel(), series.offsets * width, series.width * width, series.rows)
+    return Panel(table.ravel(), series.offsets * width, series.width * width, series.row_count)
 
 
 def take_rows(table: Floats, series: Panel, rows: Rows) -> Floats:
@@ -37,12 +37,12 @@ def take_rows(table: Floats, series: Panel, rows: Rows) -> Floats:
 def read_drivers(X: Any, series: Panel, layout: Layout) -> Drivers:
     """The drivers may be views of `X`."""
     if layout != "ragged":
-        tables = _as_tables("X", X, series.rows)
+        tables = _as_tables("X", X, series.row_count)
         _check_rows(np.array(tables.shape[1:2]), np.array([series.width]))
         return Drivers(tables[:, : series.width], tables[:, series.width :])
 
-    if not is_nested(X) or len(X) != series.rows:
-        raise ValueError(f"X must be a list of {series.rows} tables, one for each series")
+    if not is_nested(X) or len(X) != series.row_count:
+        raise ValueError(f"X must be a list of {series.row_count} tables, one for each series")
     each = [_as_tables("X", table, 1)[0] for table in X]
     if len({table.shape[1] for table in each}) > 1:
         raise ValueError("the tables in X must have the same number of drivers")

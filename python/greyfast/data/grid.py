@@ -7,7 +7,7 @@ import numpy as np
 from greyfast.data.drivers import take_rows
 from greyfast.data.readings import Arranged
 from greyfast.kernels import series as kernels
-from greyfast.kernels.series import NO_CLOCK, Clock, Sampling, Spacing, Survey
+from greyfast.kernels.series import NO_CLOCK, Clock, GridPlan, Sampling, Spacing
 from greyfast.limits import check_size
 from greyfast.panel import Array, Bools, Floats, Ints, Panel, Rows
 from greyfast.status import Code
@@ -48,7 +48,7 @@ class Grid:
             self.series = Panel.from_lengths(values, plan.length[self.rows])
         self.drivers = np.empty((self.series.values.size, 0)) if drivers is None else drivers
 
-    def _resample_drivers(self, given: Floats, clock: Clock, plan: Survey) -> Floats:
+    def _resample_drivers(self, given: Floats, clock: Clock, plan: GridPlan) -> Floats:
         """Also fails, in `plan`, the series whose drivers do not cover their readings."""
         drivers = _resample_columns(given, self._data.series, clock, plan.grid, plan.length)
         lost = ~np.isfinite(drivers)
@@ -70,7 +70,7 @@ class Grid:
         """The steps from each series' last reading to its last time, or -1 unless each is one
         position and they are no more than `most`."""
         if self.series is self._data.series:
-            return np.zeros(self.series.rows, np.int64)
+            return np.zeros(self.series.row_count, np.int64)
         steps = self.end - (self.series.lengths - 1)
         whole = steps.astype(np.int64)
         return np.where((self._stride == 1) & (whole == steps) & (whole <= most), whole, -1)

@@ -40,7 +40,7 @@ class Horizon(NamedTuple):
     @staticmethod
     def of_times(h: int | None, at: Any, readings: Readings) -> Horizon:
         horizon = Horizon(read_h(h)) if at is None else _read_at(h, at, readings)
-        check_size("series times horizon", readings.rows * horizon.h)
+        check_size("series times horizon", readings.row_count * horizon.h)
         return horizon
 
     def take(self, rows: Rows) -> Horizon:
@@ -51,7 +51,7 @@ class Horizon(NamedTuple):
     def own_steps(self, data: Arranged) -> Bools:
         """Which series are simply asked for the next `h` positions after their last."""
         if data.timeline is None or self.at is not None:
-            return np.full(data.series.rows, self.at is None)
+            return np.full(data.series.row_count, self.at is None)
         return data.timeline.own_steps[data.timeline.clock.schedule]
 
     def regular(self, data: Arranged) -> Bools:
@@ -62,7 +62,7 @@ class Horizon(NamedTuple):
         """The times of the forecast, for series that have times."""
         assert data.timeline is not None
         if self.at is not None:
-            return np.broadcast_to(self.at, (data.series.rows, self.h))
+            return np.broadcast_to(self.at, (data.series.row_count, self.h))
         return data.timeline.following(self.h).take(data.timeline.clock.schedule, axis=0)
 
     def positions(self, data: Arranged) -> Floats:
@@ -86,10 +86,10 @@ def _read_at(h: int | None, at: Any, readings: Readings) -> Horizon:
         raise ValueError("pass either h or at, not both")
     if readings.times is None:
         raise ValueError("at= needs the times of the readings: pass t=")
-    ticks, axis = read_times("at", at)
-    if ticks.ragged or ticks.rows not in (1, readings.rows):
+    ticks, time_type = read_times("at", at)
+    if ticks.ragged or ticks.row_count not in (1, readings.row_count):
         raise ValueError("at= must be one row of times, or rows of one length, one for each series")
     check_integer("the number of times in at=", ticks.width, 1, MAX_HORIZON)
     if is_missing(ticks.values).any():
         raise ValueError("at= holds a missing or infinite time")
-    return Horizon(ticks.width, readings.times.axis.convert("at=", ticks.matrix, axis))
+    return Horizon(ticks.width, readings.times.time_type.convert("at=", ticks.matrix, time_type))

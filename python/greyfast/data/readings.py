@@ -13,7 +13,7 @@ from greyfast.data.arrays import as_panel
 from greyfast.data.drivers import Drivers
 from greyfast.data.tidy import DUPLICATES, is_tidy, tidy
 from greyfast.data.time.frequency import Frequency, read_frequency
-from greyfast.data.time.ticks import Axis
+from greyfast.data.time.ticks import TimeType
 from greyfast.data.time.timeline import Timeline
 from greyfast.data.time.times import read_times
 from greyfast.kernels import series as kernels
@@ -28,14 +28,16 @@ _PIECE = 1 << 20
 
 class Times(NamedTuple):
     ticks: Panel  # a row for each series, or one row for all
-    axis: Axis
+    time_type: TimeType
     freq: Frequency | None
     duplicates: str | None
 
     @staticmethod
-    def of(ticks: Panel, axis: Axis, freq: Any, duplicates: str | None) -> Times:
+    def of(ticks: Panel, time_type: TimeType, freq: Any, duplicates: str | None) -> Times:
         check_choice("duplicates", duplicates, DUPLICATES)
-        return Times(ticks, axis, None if freq is None else read_frequency(freq, axis), duplicates)
+        return Times(
+            ticks, time_type, None if freq is None else read_frequency(freq, time_type), duplicates
+        )
 
 
 class Arranged(NamedTuple):
@@ -62,7 +64,7 @@ class Arranged(NamedTuple):
     def even(self) -> Bools:
         """Which series have sound times at equal steps. Some readings may still be missing."""
         if self.timeline is None or self.status is None:
-            return np.ones(self.series.rows, bool)
+            return np.ones(self.series.row_count, bool)
         clock = self.timeline.clock
         even: Bools = (clock.spacing[clock.schedule] | self.status) == 0
         return even
@@ -110,10 +112,12 @@ class Readings(NamedTuple):
             if freq is not None:
                 raise ValueError("freq needs the times of the readings: pass t=")
             return Readings(source)
-        ticks, axis = read_times("t", t)
-        readings = Readings(source, Times.of(ticks, axis, freq, duplicates))
-        if ticks.rows not in (1, readings.rows):
-            raise ValueError(f"t has {ticks.rows:,} rows, but y has {readings.rows:,} series")
+        ticks, time_type = read_times("t", t)
+        readings = Readings(source, Times.of(ticks, time_type, freq, duplicates))
+        if ticks.row_count not in (1, readings.row_count):
+            raise ValueError(
+                f"t has {ticks.row_count:,} rows, but y has {readings.row_count:,} series"
+            )
         lengths = source.lengths if isinstance(source, Panel) else source.shape[1]
         given, needed = np.broadcast_arrays(ticks.lengths, lengths)
         for i in np.flatnonzero(given != needed)[:1]:
@@ -121,8 +125,8 @@ class Readings(NamedTuple):
         return readings
 
     @property
-    def rows(self) -> int:
-        return self.source.rows if isinstance(self.source, Panel) else len(self.source)
+    def row_count(self) -> int:
+        return self.source.row_count if isinstance(self.source, Panel) else len(self.source)
 
     @property
     def driver_count(self) -> int:
@@ -130,7 +134,7 @@ class Readings(NamedTuple):
 
     def take(self, rows: Rows) -> Readings:
         source, times, drivers, seasons = self
-        if times and times.ticks.rows == self.rows:
+        if times and times.ticks.row_count == self.row_count:
             times = times._replace(ticks=times.ticks.take(rows))
         drivers = drivers and drivers.take(as_panel(source), rows)
         source = source.take(rows) if isinstance(source, Panel) else source[rows]
@@ -148,26 +152,28 @@ class Readings(NamedTuple):
         """Cuts the batch into runs of series of about equal size, counting `h` for the forecast."""
         source = self.source
         if isinstance(source, Panel) and source.ragged:
-            return cut_by_load(source.offsets + h * np.arange(self.rows + 1), self.driver_count)
+            return cut_by_load(
+                source.offsets + h * np.arange(self.row_count + 1), self.driver_count
+            )
         width = source.width if isinstance(source, Panel) else source.shape[1]
         step = max(1, _piece_size(self.driver_count) // (width + h))
-        return (slice(a, min(a + step, self.rows)) for a in range(0, self.rows, step))
+        return (slice(a, min(a + step, self.row_count)) for a in range(0, self.row_count, step))
 
     def arrange(self) -> Arranged:
         series = as_panel(self.source)
         drivers = self.drivers.table if self.drivers else None
         if self.times is None:
             return Arranged(series, drivers=drivers, known_seasons=self.seasons)
-        ticks, axis, freq, duplicates = self.times
-        status, placed = np.zeros(series.rows, np.uint8), None
-        schedule, schedules = _find_schedules(ticks, series.rows)
+        ticks, time_type, freq, duplicates = self.times
+        status, placed = np.zeros(series.row_count, np.uint8), None
+        schedule, schedules = _find_schedules(ticks, series.row_count)
         if not is_tidy(schedules):
             table = np.column_stack([series.values] + ([] if drivers is None else [drivers]))
             table, ticks, status, placed = tidy(table, schedules.take(schedule), duplicates)
             series = ticks.like(np.ascontiguousarray(table[:, 0]))
             drivers = None if drivers is None else table[:, 1:]
-            schedule, schedules = _find_schedules(ticks, series.rows)
-        timeline = Timeline(schedule, schedules, axis, freq)
+            schedule, schedules = _find_schedules(ticks, series.row_count)
+        timeline = Timeline(schedule, schedules, time_type, freq)
         if timeline.contradicted.any():
             status[timeline.contradicted[schedule] & (status == 0)] = Code.WRONG_FREQ
         if timeline.overflows.any():
@@ -188,7 +194,7 @@ class Readings(NamedTuple):
                 "leave freq out to continue them"
             )
 
-        refuse_if_common(Code.WRONG_FREQ, wrong.size, self.rows / 2, explain)
+        refuse_if_common(Code.WRONG_FREQ, wrong.size, self.row_count / 2, explain)
 
 
 def _piece_size(drivers: int) -> int:
@@ -203,7 +209,7 @@ def cut_by_load(load: Ints, drivers: int) -> Iterator[slice]:
 
 def _find_schedules(ticks: Panel, count: int) -> tuple[Ints, Panel]:
     """Each series' schedule, and the distinct schedules."""
-    if ticks.rows == 1:
+    if ticks.row_count == 1:
         return np.zeros(count, np.int64), ticks
     original = kernels.match_rows(ticks)
     distinct = np.flatnonzero(original == np.arange(count))

@@ -31,13 +31,13 @@ def tidy(table: Floats, ticks: Panel, duplicates: str | None) -> Tidied:
     """`table` has a row for each tick: the reading, and then any drivers."""
     order = kernels.sort_rows(ticks.like(_sort_keys(ticks.values)))
     times, table = ticks.values[order], table.take(order, axis=0)
-    status, placed = np.zeros(ticks.rows, np.uint8), np.empty_like(order)
+    status, placed = np.zeros(ticks.row_count, np.uint8), np.empty_like(order)
     if is_tidy(ticks.like(times)):
         placed[order] = np.arange(order.size)
         return Tidied(table, ticks.like(times), status, placed)
 
     # No time and no value is padding; a value with no time cannot be placed.
-    owner, timed = ticks.spread(np.arange(ticks.rows)), ~is_missing(times)
+    owner, timed = ticks.spread(np.arange(ticks.row_count)), ~is_missing(times)
     status[owner[~timed & ~np.isnan(table[:, 0])]] = Code.MISSING_TIME
     order, owner, times, table = order[timed], owner[timed], times[timed], table[timed]
 
@@ -52,7 +52,7 @@ def tidy(table: Floats, ticks: Panel, duplicates: str | None) -> Tidied:
         table = np.where(low < high, _merge(table, starts, duplicates), low)
 
     # A series with no times gets one missing reading at no time, so that no schedule is empty.
-    lengths = np.bincount(owner, minlength=ticks.rows)
+    lengths = np.bincount(owner, minlength=ticks.row_count)
     empty = offsets_of(lengths)[:-1][lengths == 0]
     group = np.cumsum(fresh) - 1
     placed[:] = -1

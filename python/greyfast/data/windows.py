@@ -27,9 +27,9 @@ class Windows(NamedTuple):
         """For each series in turn, the windows that leave out so many readings and keep some."""
         known = (series.lengths[:, None] - held_out).ravel()
         owner, start = (
-            np.repeat(v, held_out.size) for v in (np.arange(series.rows), series.bounds[:-1])
+            np.repeat(v, held_out.size) for v in (np.arange(series.row_count), series.bounds[:-1])
         )
-        windows = Windows(owner, start, known, np.tile(held_out, series.rows))
+        windows = Windows(owner, start, known, np.tile(held_out, series.row_count))
         return windows if known.min(initial=1) > 0 else windows.take(np.flatnonzero(known > 0))
 
     def take(self, rows: Rows) -> Windows:
@@ -67,7 +67,7 @@ class Windows(NamedTuple):
         if data.timeline and not even:  # each is then resampled by its own mean interval
             timed, ticks = self.on_schedules(data)
             heads = kernels.copy_runs(ticks, timed.start, self.known)
-            times, at = Times(heads, data.timeline.axis, None, None), timed.following(ticks, h)
+            times, at = Times(heads, data.timeline.time_type, None, None), timed.following(ticks, h)
         if data.drivers is not None:
             future = self.following(data.drivers, h)
             drivers = Drivers(data.drivers[runs(self.start, self.known)], future)

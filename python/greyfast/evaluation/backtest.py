@@ -12,8 +12,8 @@ from greyfast.limits import MAX_LENGTH, MAX_WINDOWS, check_integer, check_size
 from greyfast.panel import Codes, Floats, Ints, Panel
 from greyfast.pipeline.intervals import Levels
 from greyfast.pipeline.run import Forecast, empty_bands, forecast_batch
-from greyfast.pipeline.solution import Model
-from greyfast.status import Code, Report
+from greyfast.pipeline.solution import Solver
+from greyfast.status import Code, Outcome
 
 
 class Plan(NamedTuple):
@@ -35,11 +35,17 @@ class Backtest(NamedTuple):
 
 
 def backtest(
-    models: Sequence[Model], readings: Readings, plan: Plan, fallback: Model | None, levels: Levels
+    models: Sequence[Solver],
+    readings: Readings,
+    plan: Plan,
+    fallback: Solver | None,
+    levels: Levels,
 ) -> Backtest:
-    check_size("series times windows times horizon", readings.rows * plan.held_out.size * plan.h)
+    check_size(
+        "series times windows times horizon", readings.row_count * plan.held_out.size * plan.h
+    )
     data = readings.arrange()
-    faults = np.zeros(readings.rows, np.uint8) if data.status is None else data.status
+    faults = np.zeros(readings.row_count, np.uint8) if data.status is None else data.status
     readings.refuse_wrong_freq(faults)
     windows = Windows.before_the_end(data.series, plan.held_out)
     count, sound = windows.series.size, np.flatnonzero(faults[windows.series] == 0)
@@ -54,7 +60,7 @@ def backtest(
     for part, heads, horizon in (windows if whole else windows.take(sound)).tasks(data, plan.h):
         rows = part if whole else sound[part]
         for i, found in enumerate(forecast_batch(models, heads, horizon, fallback, None, levels)):
-            values[i, rows], codes[i, rows] = found.values, found.report.codes
+            values[i, rows], codes[i, rows] = found.values, found.outcome.codes
             if (band := bands[i]) is not None:
                 band[:, :, rows] = found.bands
 
@@ -65,13 +71,13 @@ def backtest(
         needed = model._shortest(data.driver_count) + int(plan.held_out[0])
         status = _per_series(windows, own, faults)
         replaced = _replaced(windows, own, forecast) if fallback else 0
-        results.append(Forecast(forecast, Report(model.name, status, needed, replaced), band))
+        results.append(Forecast(forecast, Outcome(model.name, status, needed, replaced), band))
     return Backtest(data, windows, actual, results)
 
 
 def _unscorable(series: Panel, windows: Windows, actual: Floats, plan: Plan) -> Codes:
     """Why a series cannot be fully tested, whatever the model."""
-    status = np.zeros(series.rows, np.uint8)
+    status = np.zeros(series.row_count, np.uint8)
     if not np.isfinite(actual).all():
         status[:] = Code.NOTHING_HELD_OUT
         status[windows.series[~np.isnan(actual).all(axis=1)]] = Code.OK

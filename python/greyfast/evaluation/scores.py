@@ -14,7 +14,7 @@ Scores = dict[str, Array]
 @np.errstate(all="ignore")
 def score(test: Backtest) -> Scores:
     """Each metric, shaped (series, models). It is NaN for a model that missed out any reading."""
-    rows, owner = test.data.series.rows, test.windows.series
+    rows, owner = test.data.series.row_count, test.windows.series
     counted = ~np.isnan(test.actual)
     count = np.bincount(owner, counted.sum(axis=1), rows)
     scale, actual = _naive_error(test), test.actual
@@ -46,8 +46,10 @@ def _naive_error(test: Backtest) -> Floats:
         heads = heads.where(~missing)
     owner = heads.spread(first.series)
     within = owner[1:] == owner[:-1]
-    total = np.bincount(owner[1:], np.where(within, np.abs(np.diff(heads.values)), 0), series.rows)
-    return np.where(total > 0, total / np.bincount(owner[1:], within, series.rows), np.nan)
+    total = np.bincount(
+        owner[1:], np.where(within, np.abs(np.diff(heads.values)), 0), series.row_count
+    )
+    return np.where(total > 0, total / np.bincount(owner[1:], within, series.row_count), np.nan)
 
 
 @np.errstate(all="ignore")

@@ -75,7 +75,7 @@ def frequency_of(rows: pl.DataFrame) -> str:
     if 2 * uneven.sum() > uneven.size:
         step = float(np.median(timeline.step_duration[schedules[uneven]]))
         words, count = (
-            f"irregular, about {_span(step, timeline.axis.unit)} apart",
+            f"irregular, about {_span(step, timeline.time_type.unit)} apart",
             int(uneven.sum()),
         )
     else:
@@ -93,7 +93,8 @@ def frequency_of(rows: pl.DataFrame) -> str:
 def _calendar(timeline: Timeline, schedule: int) -> str:
     words = timeline.describe(schedule)
     if words.startswith(("evenly", "on days")):
-        return f"evenly spaced, {_span(timeline.step_duration[schedule], timeline.axis.unit)} apart"
+        step = _span(timeline.step_duration[schedule], timeline.time_type.unit)
+        return f"evenly spaced, {step} apart"
     return words.replace(" 1 month(s)", " 1 month").replace("(s)", "s")
 
 

@@ -67,12 +67,12 @@ def forecast(
     check_drivers(chosen, fallback, X_df is not None, "X_df=")
     table = read_table(df, columns, X_df, X_cols, freq, duplicates)
     horizon = _read_horizon(table, h, at)
-    ticks = np.empty((table.readings.rows, horizon.h), table.times.dtype)
+    ticks = np.empty((table.readings.row_count, horizon.h), table.times.dtype)
     if X_df is not None:
         horizon = _with_future(horizon, X_df, table, horizon.ticks(table.readings.arrange()))
     results = forecast_batch(chosen, table.readings, horizon, fallback, ticks, levels)
     _drop_timeless(results, ticks)
-    warn([result.report for result in results], table.ids_of)
+    warn([result.outcome for result in results], table.ids_of)
     return _deliver(table, ticks, results, levels, return_status)
 
 
@@ -95,7 +95,7 @@ def fit(
     chosen, columns = read_models(models, (id_col, time_col)), (id_col, time_col, target_col)
     table = read_history(df, chosen, fallback, columns, X_cols, freq, duplicates)
     fitted = FrameFit(table, chosen, fallback)
-    warn([each._report for each in fitted._fits], table.ids_of)
+    warn([each._outcome for each in fitted._fits], table.ids_of)
     return fitted
 
 
@@ -128,14 +128,14 @@ class FrameFit:
             horizon = _with_future(horizon, X_df, self._table, ticks)
         results = [fit._predict(horizon, levels) for fit in self._fits]
         _drop_timeless(results, ticks)
-        news = [fit._news(result.report) for fit, result in zip(self._fits, results, strict=True)]
+        news = [fit._news(result.outcome) for fit, result in zip(self._fits, results, strict=True)]
         warn(news, self._table.ids_of)
         return _deliver(self._table, ticks, results, levels, return_status)
 
     @property
     def status(self) -> Any:
         """A row for each series, and a column of statuses for each model."""
-        return self._table.statuses([fit._report for fit in self._fits])
+        return self._table.statuses([fit._outcome for fit in self._fits])
 
     @property
     def params(self) -> Any:
@@ -188,7 +188,7 @@ class FrameFit:
 
     def __repr__(self) -> str:
         names = ", ".join(fit.model.name for fit in self._fits)
-        return f"<FrameFit of {names} to {self._table.readings.rows:,} series>"
+        return f"<FrameFit of {names} to {self._table.readings.row_count:,} series>"
 
 
 def _read_horizon(table: LongTable, h: int | None, at: Any) -> Horizon:
@@ -207,11 +207,11 @@ def _with_future(horizon: Horizon, X_df: Any, table: LongTable, ticks: Array) ->
 def _drop_timeless(results: Sequence[Forecast], ticks: Array) -> None:
     """Fails the series whose later times the time column cannot hold."""
     rows = np.flatnonzero(is_missing(ticks[:, -1]))
-    for values, report, bands in results:
+    for values, outcome, bands in results:
         values[rows] = np.nan
         if bands is not None:
             bands[:, :, rows] = np.nan
-        report.codes[rows[report.codes[rows] <= Code.SUSPECT]] = Code.TOO_FAR
+        outcome.codes[rows[outcome.codes[rows] <= Code.SUSPECT]] = Code.TOO_FAR
 
 
 def _deliver(
@@ -219,5 +219,5 @@ def _deliver(
 ) -> Any:
     frame = table.per_time(ticks, columns_of(results, levels))
     if return_status:
-        return frame, table.statuses([result.report for result in results])
+        return frame, table.statuses([result.outcome for result in results])
     return frame

@@ -7,7 +7,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from greyfast.data.arrays import as_floats
-from greyfast.data.time.ticks import NOT_A_TIME, Axis, is_missing
+from greyfast.data.time.ticks import NOT_A_TIME, TimeType, is_missing
 from greyfast.data.time.times import read_ticks, zone_of
 from greyfast.panel import Array, Floats, Ints
 
@@ -69,26 +69,26 @@ def _joined(native: Any, dtype: type) -> Array:
 class TimeColumn:
     """What it takes to write more times of a column's kind."""
 
-    def __init__(self, column: Column, axis: Axis, dtype: np.dtype[Any]) -> None:
-        self._example, self.axis, self.dtype = column[np.empty(0, int)], axis, dtype
+    def __init__(self, column: Column, time_type: TimeType, dtype: np.dtype[Any]) -> None:
+        self._example, self.time_type, self.dtype = column[np.empty(0, int)], time_type, dtype
 
     @staticmethod
     def read(column: Column) -> tuple[Array, "TimeColumn"]:
-        ticks, axis = _ticks_of(column)
+        ticks, time_type = _ticks_of(column)
         ticks = np.require(ticks, requirements=["C", "A"])
-        return ticks, TimeColumn(column, axis, ticks.dtype)
+        return ticks, TimeColumn(column, time_type, ticks.dtype)
 
     def write(self, ticks: Array) -> Column:
-        example, axis = self._example, self.axis
-        values = ticks.view(axis.numpy_type) if axis.unit else ticks
-        missing = np.empty(0, int) if axis.unit else np.flatnonzero(is_missing(ticks))
+        example, time_type = self._example, self.time_type
+        values = ticks.view(time_type.numpy_type) if time_type.unit else ticks
+        missing = np.empty(0, int) if time_type.unit else np.flatnonzero(is_missing(ticks))
         if missing.size:
             values = np.where(is_missing(ticks), 0, ticks)
         if example.implementation.is_pandas_like():
             return self._write_pandas(values, missing)
 
         column = nw.new_series(example.name, values, backend=example.implementation)
-        if axis.zone:
+        if time_type.zone:
             column = column.dt.replace_time_zone("UTC")
         if self._can_hold(values):
             kind = arrow_type(example)
@@ -96,12 +96,12 @@ class TimeColumn:
         return column.scatter(missing.tolist(), [None] * missing.size) if missing.size else column
 
     def _write_pandas(self, values: Array, missing: Ints) -> Column:
-        example, axis = self._example, self.axis
+        example, time_type = self._example, self.time_type
         wanted = example.to_native().dtype
         native = nw.get_native_namespace(example).Series(values, name=example.name, copy=False)
-        if axis.zone:
-            native = native.dt.tz_localize("UTC").dt.tz_convert(axis.zone)
-        if axis.unit == "D":
+        if time_type.zone:
+            native = native.dt.tz_localize("UTC").dt.tz_convert(time_type.zone)
+        if time_type.unit == "D":
             native = native.dt.date
         if native.dtype != wanted and self._can_hold(values):
             native = native.astype(wanted)
@@ -118,7 +118,7 @@ class TimeColumn:
         return bool(room.min <= values.min() and values.max() <= room.max)
 
 
-def _ticks_of(column: Column) -> tuple[Array, Axis]:
+def _ticks_of(column: Column) -> tuple[Array, TimeType]:
     native, name = column.to_native(), f"column {column.name!r}"
     if str(getattr(native, "dtype", "")).startswith("period"):
         column = wrap(native.dt.to_timestamp())
@@ -126,36 +126,36 @@ def _ticks_of(column: Column) -> tuple[Array, Axis]:
         column = cast_arrow(column, "date32")
 
     if getattr(getattr(native, "dtype", None), "tz", None):  # narwhals does not know every zone
-        axis = Axis(native.dtype.unit, native.dtype.tz, True)
-        return np.asarray(native, axis.numpy_type).view(np.int64), axis
+        time_type = TimeType(native.dtype.unit, native.dtype.tz, True)
+        return np.asarray(native, time_type.numpy_type).view(np.int64), time_type
 
     kind = column.dtype
     if isinstance(kind, nw.Datetime | nw.Duration):
-        axis = Axis(kind.time_unit, zone_of(native), True, isinstance(kind, nw.Duration))
-        if axis.zone:
+        time_type = TimeType(kind.time_unit, zone_of(native), True, isinstance(kind, nw.Duration))
+        if time_type.zone:
             column = column.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-        return np.asarray(column.to_numpy(), axis.numpy_type).view(np.int64), axis
+        return np.asarray(column.to_numpy(), time_type.numpy_type).view(np.int64), time_type
     if kind == nw.Date:
         if column.implementation.is_polars() and not column.null_count():
-            return _joined(native.to_physical(), np.int64), Axis("D", None, True)
+            return _joined(native.to_physical(), np.int64), TimeType("D", None, True)
         return _days(column.cast(nw.Datetime("ms")).to_numpy())
     if kind.is_integer():
         whole = column.cast(nw.Int64) if kind != nw.Int64 else column
         if whole.null_count():
             whole = whole.fill_null(NOT_A_TIME)
-        return whole.to_numpy().astype(np.int64, copy=False), Axis(whole=True)
+        return whole.to_numpy().astype(np.int64, copy=False), TimeType(whole=True)
     if kind.is_numeric() or len(column) == 0:
-        return read_numbers(column), Axis()
+        return read_numbers(column), TimeType()
     if kind == nw.Object:  # pandas keeps datetime.date as objects
-        ticks, axis = read_ticks(name, column.to_numpy())
-        if axis.holds == "dates" and not isinstance(column.drop_nulls()[0], datetime):
-            return _days(ticks.view(axis.numpy_type))
-        return ticks, axis
+        ticks, time_type = read_ticks(name, column.to_numpy())
+        if time_type.holds == "dates" and not isinstance(column.drop_nulls()[0], datetime):
+            return _days(ticks.view(time_type.numpy_type))
+        return ticks, time_type
     raise TypeError(
         f"{name} must hold dates or numbers, not {kind}: convert it first, for example with "
         "pandas.to_datetime"
     )
 
 
-def _days(dates: Array) -> tuple[Array, Axis]:
-    return np.asarray(dates, "M8[D]").view(np.int64), Axis("D", None, True)
+def _days(dates: Array) -> tuple[Array, TimeType]:
+    return np.asarray(dates, "M8[D]").view(np.int64), TimeType("D", None, True)

@@ -55,7 +55,7 @@ def compare(
     chosen, plan = read_models(chosen, (*columns, "cutoff")), Plan.of(h, n_windows, step_size)
     table = read_history(df, chosen, fallback, columns, X_cols, freq, duplicates)
     test = backtest(chosen, table.readings, plan, fallback, levels)
-    warn([result.report for result in test.results], table.ids_of)
+    warn([result.outcome for result in test.results], table.ids_of)
     return Comparison(table, test, levels[0], by)
 
 
@@ -64,7 +64,7 @@ class Comparison:
 
     def __init__(self, table: LongTable, test: Backtest, level: float, by: str) -> None:
         self._table, self._test, self.level, self.by = table, test, level, by
-        self._names = [result.report.model for result in test.results]
+        self._names = [result.outcome.model for result in test.results]
         self._scores = score(test)
 
     @cached_property
@@ -93,8 +93,10 @@ class Comparison:
     @cached_property
     def status(self) -> Any:
         """A row for each series, and a column of statuses for each model."""
-        return self._table.statuses([result.report for result in self._test.results])
+        return self._table.statuses([result.outcome for result in self._test.results])
 
     def __repr__(self) -> str:
-        heading = f"Held-out scores over {self._table.readings.rows:,} series, ranked by {self.by}"
+        heading = (
+            f"Held-out scores over {self._table.readings.row_count:,} series, ranked by {self.by}"
+        )
         return f"{heading}; coverage of the {self.level:g}% interval\n{self.overall}"

@@ -17,7 +17,7 @@ def read_future(X_df: Any, table: LongTable, ticks: Array) -> Floats:
     id_col, time_col, _ = table.columns
     frame = read_frame("X_df", X_df, [id_col, time_col, *table.driver_names])
     given, times = TimeColumn.read(frame.get_column(time_col))
-    given = table.times.axis.convert(f"X_df's column {time_col!r}", given, times.axis)
+    given = table.times.time_type.convert(f"X_df's column {time_col!r}", given, times.time_type)
     ids, lengths, order, _ = find_groups(frame.get_column(id_col))
     order = np.arange(len(frame)) if order is None else order
     rows, repeats = _look_up(np.repeat(_match(ids, table.ids), lengths), given[order], ticks)

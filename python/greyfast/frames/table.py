@@ -13,7 +13,7 @@ from greyfast.frames.columns import Column, TimeColumn, read_numbers, take
 from greyfast.frames.grouping import find_groups
 from greyfast.limits import MAX_DRIVERS, MAX_LENGTH, check_size
 from greyfast.panel import Array, Ints, Panel, offsets_of, runs
-from greyfast.status import NAMES, Report
+from greyfast.status import NAMES, Outcome
 
 
 class Columns(NamedTuple):
@@ -69,8 +69,8 @@ class LongTable:
         check_size("the number of drivers", len(drivers), MAX_DRIVERS)
         self.readings = Readings(
             series,
-            Times.of(series.like(ticks[rows]), self.times.axis, freq, duplicates),
-            Drivers(np.column_stack(drivers), np.empty((series.rows, 0, len(drivers))))
+            Times.of(series.like(ticks[rows]), self.times.time_type, freq, duplicates),
+            Drivers(np.column_stack(drivers), np.empty((series.row_count, 0, len(drivers))))
             if drivers
             else None,
         )
@@ -89,11 +89,11 @@ class LongTable:
         ordered = {name: self._in_id_order(values) for name, values in flat.items()}
         return self._frame([take(self.ids, self._rows())], ordered)
 
-    def statuses(self, reports: Sequence[Report]) -> Any:
+    def statuses(self, outcomes: Sequence[Outcome]) -> Any:
         names = self._text("", NAMES.tolist())
         columns = [
-            take(names, self._in_id_order(report.codes).astype(np.int64)).alias(report.model)
-            for report in reports
+            take(names, self._in_id_order(outcome.codes).astype(np.int64)).alias(outcome.model)
+            for outcome in outcomes
         ]
         return self._frame([take(self.ids, self._rows()), *columns], {})
 

@@ -52,10 +52,10 @@ def cross_validate(
     levels = distinct_levels(level)
     table = read_history(df, chosen, fallback, columns, X_cols, freq, duplicates)
     test = backtest(chosen, table.readings, plan, fallback, levels)
-    reports = [result.report for result in test.results]
-    warn(reports, table.ids_of)
+    outcomes = [result.outcome for result in test.results]
+    warn(outcomes, table.ids_of)
     frame = tabulate(table, test, levels)
-    return (frame, table.statuses(reports)) if return_status else frame
+    return (frame, table.statuses(outcomes)) if return_status else frame
 
 
 def tabulate(table: LongTable, test: Backtest, levels: Levels) -> Any:

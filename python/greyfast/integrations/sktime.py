@@ -127,13 +127,13 @@ class GreyForecaster(BaseForecaster):
             kept = steps - 1
 
         at = self._by_series(_plain(asked.get_level_values(-1)))
-        values, report, bands = fit._predict(
+        values, outcome, bands = fit._predict(
             Horizon.of(None, at, fit._readings, future), read_levels(level)
         )
         if self.instances_ is None:
-            report.raise_if_lost()
+            outcome.raise_if_lost()
         names = pd.RangeIndex(1) if self.instances_ is None else self.instances_
-        warn([fit._news(report)], lambda rows: names[rows].tolist())
+        warn([fit._news(outcome)], lambda rows: names[rows].tolist())
         bounds = None if bands is None else bands[..., kept].reshape(-1, len(index))
         return index, values[:, kept].ravel(), bounds
 

@@ -27,14 +27,14 @@ def forecast(series: Panel, periods: Ints, out: Floats, status: Codes) -> None:
 
 def facts(series: Panel, periods: Ints) -> Floats:
     """Each member's weight, the saturating member's final value and the period that was used."""
-    out = np.empty((series.rows, len(MEMBERS) + 2))
+    out = np.empty((series.row_count, len(MEMBERS) + 2))
     _run(series, periods, facts=out)
     return out
 
 
 def misses(series: Panel, periods: Ints, origins: int, forecast: Floats, status: Codes) -> Floats:
     """Forecasts, and gives the errors from the last so many origins as `series.band` takes them."""
-    out = np.empty((series.rows, 2 * origins))
+    out = np.empty((series.row_count, 2 * origins))
     _run(series, periods, forecast, status, misses=out)
     return out
 
@@ -55,6 +55,8 @@ def _run(
     fitted: Panel = _NO_SERIES,
 ) -> None:
     if forecast is None:
-        forecast, status = np.empty((series.rows, 0)), np.empty(series.rows, np.uint8)
+        forecast, status = np.empty((series.row_count, 0)), np.empty(series.row_count, np.uint8)
     cost = 15 * series.values.size + 3 * forecast.size
-    launch("ensemble", series.rows, cost, series, periods, forecast, facts, misses, fitted, status)
+    launch(
+        "ensemble", series.row_count, cost, series, periods, forecast, facts, misses, fitted, status
+    )

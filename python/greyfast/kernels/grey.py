@@ -40,7 +40,7 @@ class GreySpec(NamedTuple):
 
 
 def _cost(spec: GreySpec, series: Panel, h: int) -> float:
-    cost: float = series.values.size + series.rows * h
+    cost: float = series.values.size + series.row_count * h
     if spec.form == Form.EXPONENTIAL:
         return cost
     cost *= 3 + spec.drivers**2
@@ -54,23 +54,25 @@ def _cost(spec: GreySpec, series: Panel, h: int) -> float:
 def accumulate(series: Panel, order: float) -> Floats:
     out = np.empty(series.values.size)
     passes = abs(order) + (series.longest if order % 1 else 1)
-    launch("accumulate", series.rows, passes * out.size, series, order, out)
+    launch("accumulate", series.row_count, passes * out.size, series, order, out)
     return out
 
 
 def fit(spec: GreySpec, series: Panel, drivers: Panel = NO_DRIVERS) -> tuple[Floats, Codes]:
     """Each series' coefficients and status."""
-    coefficients = np.empty((series.rows, spec.coefficients))
-    status = np.empty(series.rows, np.uint8)
+    coefficients = np.empty((series.row_count, spec.coefficients))
+    status = np.empty(series.row_count, np.uint8)
     cost = _cost(spec, series, spec.coefficients)
-    launch("grey_fit", series.rows, cost, spec, series, drivers, coefficients, _NOT_WANTED, status)
+    launch(
+        "grey_fit", series.row_count, cost, spec, series, drivers, coefficients, _NOT_WANTED, status
+    )
     return coefficients, status
 
 
 def forecast(spec: GreySpec, series: Panel, out: Floats, status: Codes) -> None:
     """Checks, fits, forecasts and screens in one pass over memory."""
     cost = _cost(spec, series, out.shape[1])
-    launch("grey_fit", series.rows, cost, spec, series, NO_DRIVERS, _NOT_WANTED, out, status)
+    launch("grey_fit", series.row_count, cost, spec, series, NO_DRIVERS, _NOT_WANTED, out, status)
 
 
 def path(
@@ -85,7 +87,7 @@ def path(
         flat_future = np.ascontiguousarray(future).reshape(count, h * width)
     cost = _cost(spec._replace(parameter=0), series, out.width)
     arguments = spec, series, drivers, flat_future, coefficients, future is None, out
-    launch("grey_path", series.rows, cost, *arguments)
+    launch("grey_path", series.row_count, cost, *arguments)
     return out.values
 
 
@@ -100,11 +102,13 @@ def markov_correct(
     series: Panel, residuals: Floats, breaks: Floats, in_sample: bool, values: Panel
 ) -> None:
     cost = breaks.size * (residuals.size + values.values.size * breaks.size / 8)
-    launch("markov_correct", series.rows, cost, series, residuals, breaks, in_sample, values)
+    launch("markov_correct", series.row_count, cost, series, residuals, breaks, in_sample, values)
 
 
 def diagnose(series: Panel, fitted: Floats, accumulated: bool, a: Floats) -> tuple[Floats, Floats]:
     """Rows with a number for each reading, and rows with one for each series."""
-    rows, scores = np.empty((4, fitted.size)), np.empty((11, series.rows))
-    launch("diagnose", series.rows, 8 * fitted.size, series, fitted, accumulated, a, rows, scores)
+    rows, scores = np.empty((4, fitted.size)), np.empty((11, series.row_count))
+    launch(
+        "diagnose", series.row_count, 8 * fitted.size, series, fitted, accumulated, a, rows, scores
+    )
     return rows, scores

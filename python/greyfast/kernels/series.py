@@ -32,7 +32,7 @@ class Clock(NamedTuple):
 NO_CLOCK = Clock(NO_OFFSETS, Panel(np.empty(0), NO_OFFSETS, 0, 0), np.empty(0, np.uint8))
 
 
-class Survey(NamedTuple):
+class GridPlan(NamedTuple):
     length: Ints  # of each series' grid; 0 if it has failed
     grid: Floats  # origin and stride, as positions
     extent: Floats  # lowest and highest reading
@@ -41,9 +41,13 @@ class Survey(NamedTuple):
 
 def match_rows(rows: Panel) -> Ints:
     """For each row of 8-byte numbers, the index of an equal row that is its own match."""
-    original = np.empty(rows.rows, np.int64)
+    original = np.empty(rows.row_count, np.int64)
     launch(
-        "match_rows", rows.rows, rows.values.size, rows.like(rows.values.view(np.int64)), original
+        "match_rows",
+        rows.row_count,
+        rows.values.size,
+        rows.like(rows.values.view(np.int64)),
+        original,
     )
     return original
 
@@ -58,27 +62,27 @@ def group_rows(codes: Ints, counts: Ints) -> Ints:
 def sort_rows(rows: Panel) -> Ints:
     """The flat indices that sort each row of 64-bit integers. Ties keep their order."""
     order = np.empty(rows.values.size, np.int64)
-    launch("sort_rows", rows.rows, 10 * order.size, rows, order)
+    launch("sort_rows", rows.row_count, 10 * order.size, rows, order)
     return order
 
 
 def copy_runs(values: Array, starts: Ints, lengths: Ints) -> Panel:
     """The stretches of 8-byte `values` with these starts and lengths."""
     out = Panel.from_lengths(np.empty(lengths.sum(), np.int64), lengths)
-    launch("copy_runs", out.rows, 2 * out.values.size, values.view(np.int64), starts, out)
+    launch("copy_runs", out.row_count, 2 * out.values.size, values.view(np.int64), starts, out)
     return out.like(out.values.view(values.dtype))
 
 
 def measure_steps(times: Panel, step: Floats) -> Codes:
     """Turns times into positions and fills in `step`, both in place, and returns the spacing."""
-    spacing = np.empty(times.rows, np.uint8)
-    launch("measure_steps", times.rows, 5 * times.values.size, times, step, spacing)
+    spacing = np.empty(times.row_count, np.uint8)
+    launch("measure_steps", times.row_count, 5 * times.values.size, times, step, spacing)
     return spacing
 
 
-def survey(series: Panel, clock: Clock, sampling: Sampling, shortest: int) -> Survey:
-    count = series.rows
-    out = Survey(
+def survey(series: Panel, clock: Clock, sampling: Sampling, shortest: int) -> GridPlan:
+    count = series.row_count
+    out = GridPlan(
         np.empty(count, np.int64),
         np.empty((count, 2)),
         np.empty((count, 2)),
@@ -92,13 +96,15 @@ def resample(
     series: Panel, clock: Clock, sampling: Sampling, grid: Floats, lengths: Ints
 ) -> Floats:
     out = Panel.from_lengths(np.empty(lengths.sum()), lengths)
-    launch("resample", series.rows, 5 * out.values.size, series, clock, int(sampling), grid, out)
+    launch(
+        "resample", series.row_count, 5 * out.values.size, series, clock, int(sampling), grid, out
+    )
     return out.values
 
 
 def interpolate(series: Panel, positions: Panel) -> Floats:
     out = np.empty(positions.values.size)
-    launch("interpolate", series.rows, 3 * out.size, series, positions, out)
+    launch("interpolate", series.row_count, 3 * out.size, series, positions, out)
     return out
 
 
@@ -112,8 +118,8 @@ def band(
     """Writes the lower bounds to out[0] and the upper to out[1]."""
     steps = np.empty((0, 0)) if steps is None else steps
     cost = series.values.size + misses.size + 4 * forecast.size
-    launch("band", series.rows, cost, series, misses, forecast, steps, level, *out)
+    launch("band", series.row_count, cost, series, misses, forecast, steps, level, *out)
 
 
 def walk(series: Panel, drifts: bool, out: Floats, status: Codes) -> None:
-    launch("walk", series.rows, series.values.size + out.size, series, drifts, out, status)
+    launch("walk", series.row_count, series.values.size + out.size, series, drifts, out, status)

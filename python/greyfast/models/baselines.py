@@ -49,7 +49,7 @@ class _Walk(Solution):
     def __init__(self, grid: Grid, drifts: bool) -> None:
         super().__init__(grid)
         series, self._drifts, self._last = grid.series, drifts, grid.series.last
-        rise = self._last - series.first if drifts else np.zeros(series.rows)
+        rise = self._last - series.first if drifts else np.zeros(series.row_count)
         self._slope = rise / np.maximum(series.lengths - 1, 1)
 
     def params(self) -> dict[str, Floats]:

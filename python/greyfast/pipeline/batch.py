@@ -11,13 +11,13 @@ from greyfast.data.readings import Arranged
 from greyfast.kernels import series as kernels
 from greyfast.limits import MAX_HORIZON
 from greyfast.panel import Codes, Floats, Ints, Panel
-from greyfast.pipeline.solution import Model, Solution, reach_of
+from greyfast.pipeline.solution import Solution, Solver, reach_of
 from greyfast.status import Code
 
 _MOST_LATE = 8  # missing readings at the end, beyond which stepping past them stops paying
 
 
-class Solved:
+class BatchSolution:
     """Where there are two ways to a value, each series' own data choose between them, so that its
     neighbours cannot change so much as its last bit.
 
@@ -25,7 +25,7 @@ class Solved:
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, model: Model, data: Arranged) -> None:
+    def __init__(self, model: Solver, data: Arranged) -> None:
         if not model._driver_use:
             data = data._replace(drivers=None)
         self.data = data = data.within(model._window)
@@ -60,7 +60,7 @@ class Solved:
     def fitted(self) -> Floats:
         """The model's value at each arranged reading, flat."""
         grid, series = self._grid, self.data.series
-        aligned = np.zeros(series.rows, bool)
+        aligned = np.zeros(series.row_count, bool)
         aligned[grid.rows] = on_grid = grid.aligned
         values = self._solution.fitted() if aligned.all() else self.at(self.data.positions())
         if aligned.any() and not aligned.all():

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from greyfast.kernels import grey as kernels
-from greyfast.models.grey.relational import absolute_degree
 from greyfast.panel import Array, Floats, Panel
 
 # The worst value that earns each grade from 1 to 4.
@@ -57,6 +56,12 @@ def diagnose(series: Panel, fitted: Floats, a: Floats, accumulated: bool) -> Dia
         "ratio_deviations": deviations,
     }
     return Diagnostics(per_series, per_reading)
+
+
+def absolute_degree(area: Floats, other: Floats) -> Floats:
+    sizes = 1 + np.abs(area) + np.abs(other)
+    degree: Floats = sizes / (sizes + np.abs(area - other))
+    return degree
 
 
 def _grade(values: Floats, bounds: tuple[float, ...]) -> Floats:

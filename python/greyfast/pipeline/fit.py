@@ -14,13 +14,13 @@ from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged, Readings
 from greyfast.limits import check_integer
 from greyfast.panel import Array, Floats, Panel, Ragged
-from greyfast.pipeline.batch import Solved
+from greyfast.pipeline.batch import BatchSolution
 from greyfast.pipeline.diagnostics import Diagnostics, diagnose
 from greyfast.pipeline.intervals import ROOM, Levels, read_levels, write_bands
 from greyfast.pipeline.run import Forecast, empty_bands, finish
-from greyfast.pipeline.solution import Model
+from greyfast.pipeline.solution import Solver
 from greyfast.pipeline.summary import Summary, write_summary
-from greyfast.status import NAMES, Report, StatusArray, present, warn
+from greyfast.status import NAMES, Outcome, StatusArray, present, warn
 
 
 class Fit:
@@ -28,22 +28,24 @@ class Fit:
 
     def __init__(
         self,
-        model: Model,
+        model: Solver,
         readings: Readings,
         data: Arranged,
         layout: Layout,
-        fallback: Model | None,
+        fallback: Solver | None,
     ) -> None:
         self.model = model
         self._readings, self._layout, self._fallback = readings, layout, fallback
-        self._solved = Solved(model, data)
+        self._solved = BatchSolution(model, data)
         status = self._solved.status
         readings.refuse_wrong_freq(status)
-        self._rescued: Solved | None = None
+        self._rescued: BatchSolution | None = None
         if fallback is not None and status.any():
-            self._rescued = Solved(fallback, readings.take(np.flatnonzero(status)).arrange())
+            self._rescued = BatchSolution(fallback, readings.take(np.flatnonzero(status)).arrange())
         replaced = np.count_nonzero(self._rescued.status == 0) if self._rescued else 0
-        self._report = Report(model.name, status, model._shortest(data.driver_count), int(replaced))
+        self._outcome = Outcome(
+            model.name, status, model._shortest(data.driver_count), int(replaced)
+        )
 
     @property
     def status(self) -> str | StatusArray:
@@ -93,7 +95,7 @@ class Fit:
         """
         result = self._predict(Horizon.of(h, at, self._readings, X_future), read_levels(level))
         answer = result.deliver(self._layout == "single", return_status, level)
-        warn([self._news(result.report)])
+        warn([self._news(result.outcome)])
         return answer
 
     def interval(
@@ -129,13 +131,13 @@ class Fit:
 
     def summary(self, series: int = 0) -> str:
         """Prints one series' equation, table of errors and grades, and returns the text."""
-        rows, code = self._readings.rows, self._solved.status
+        rows, code = self._readings.row_count, self._solved.status
         i = check_integer("series", series, -rows, rows - 1) % rows
         heading = repr(self.model) + (
             f", series {i} of {rows:,}" if self._layout != "single" else ""
         )
         if code[i]:
-            lines = [f"{heading} failed ({NAMES[code[i]]}): {self._report.cause(code[i])}"]
+            lines = [f"{heading} failed ({NAMES[code[i]]}): {self._outcome.cause(code[i])}"]
         else:
             solved, own = self._solved, slice(i, i + 1)
             readings = solved.data.series.take(own)
@@ -195,11 +197,11 @@ class Fit:
                 write_bands(model, data, ahead, values[rows], levels, bands[:, :, rows])
         return finish(model, readings, horizon, self._fallback, values, status, levels, bands)
 
-    def _news(self, report: Report) -> Report:
+    def _news(self, outcome: Outcome) -> Outcome:
         """Leaves out the failures that the fit has already warned of."""
-        fresh = report.codes * (self._solved.status == 0)
-        replaced = max(0, report.replaced - self._report.replaced)
-        return report._replace(codes=fresh, replaced=replaced)
+        fresh = outcome.codes * (self._solved.status == 0)
+        replaced = max(0, outcome.replaced - self._outcome.replaced)
+        return outcome._replace(codes=fresh, replaced=replaced)
 
     def _fitted(self) -> Panel:
         values = self._solved.data.as_given(self._solved.fitted())
@@ -215,4 +217,4 @@ class Fit:
         )
 
     def __repr__(self) -> str:
-        return f"<Fit of {self.model!r} to {self._readings.rows:,} series>"
+        return f"<Fit of {self.model!r} to {self._readings.row_count:,} series>"

@@ -18,12 +18,12 @@ from greyfast.pipeline.description import describe
 from greyfast.pipeline.fit import Fit
 from greyfast.pipeline.intervals import read_levels
 from greyfast.pipeline.run import finish_small, forecast_batch, forecast_small
-from greyfast.pipeline.solution import DriverUse, Model
+from greyfast.pipeline.solution import DriverUse, Solver
 from greyfast.status import warn
 
 
 @dataclass(frozen=True, repr=False)
-class Forecaster(Model):
+class Forecaster(Solver):
     """A model that forecasts series.
 
     Every one takes `window=`, to use only the last so many readings, and `alias=`, which names its
@@ -63,7 +63,7 @@ class Forecaster(Model):
                 [self], readings, horizon, fallback, None, read_levels(level)
             )
         answer = result.deliver(layout == "single", return_status, level)
-        warn([result.report])
+        warn([result.outcome])
         return answer
 
     def fit(
@@ -97,8 +97,8 @@ class Forecaster(Model):
         readings = self._read(source, layout, t, X, freq, duplicates, fallback).copy()
         fit = Fit(self, readings, readings.arrange(), layout, fallback)
         if layout == "single":
-            fit._report.raise_if_lost()
-        warn([fit._report])
+            fit._outcome.raise_if_lost()
+        warn([fit._outcome])
         return fit
 
     def _read(
@@ -130,7 +130,7 @@ def check_forecaster(name: str, model: object) -> None:
 
 
 def check_drivers(
-    models: Iterable[Model], fallback: Model | None, given: bool, option: str
+    models: Iterable[Solver], fallback: Solver | None, given: bool, option: str
 ) -> None:
     """Refuses drivers that no model would use, and the lack of drivers that one needs."""
     if fallback is not None:

@@ -8,14 +8,14 @@ from greyfast.data.arrays import as_panel
 from greyfast.data.drivers import Drivers, take_rows
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged, Readings, Times
-from greyfast.data.time.ticks import Axis
+from greyfast.data.time.ticks import TimeType
 from greyfast.data.windows import Windows
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Clock, Sampling, Spacing
 from greyfast.limits import MAX_LEVELS, check_number, check_size
 from greyfast.panel import Bools, Codes, Floats, Ints, Panel
 from greyfast.pipeline.piece import forecast_piece, looks_gappy
-from greyfast.pipeline.solution import Model
+from greyfast.pipeline.solution import Solver
 
 Levels = tuple[float, ...]
 
@@ -38,7 +38,7 @@ def read_levels(level: Any) -> Levels:
 
 
 def forecast_with_bands(
-    model: Model,
+    model: Solver,
     piece: Readings,
     data: Arranged,
     horizon: Horizon,
@@ -59,7 +59,7 @@ def forecast_with_bands(
 
 @np.errstate(all="ignore")
 def write_bands(
-    model: Model, data: Arranged, horizon: Horizon, forecast: Floats, levels: Levels, out: Floats
+    model: Solver, data: Arranged, horizon: Horizon, forecast: Floats, levels: Levels, out: Floats
 ) -> None:
     """`out` is shaped (levels, 2, series, h), for the lower and the upper bounds."""
     if not model._driver_use:
@@ -83,7 +83,7 @@ def write_bands(
             own = (
                 _filled(own, times)
                 if filled
-                else own._replace(times=Times(times, Axis(), None, None))
+                else own._replace(times=Times(times, TimeType(), None, None))
             )
             part = np.empty((len(levels), 2, chosen.size, horizon.h))
             _write(model, own.arrange(), forecast[rows[chosen]], steps[chosen], levels, part)
@@ -113,7 +113,7 @@ def _nearly_complete(positions: Panel, strict: bool) -> Bools:
 
 def _filled(readings: Readings, positions: Panel) -> Readings:
     """Readings at whole positions, interpolated to all those between."""
-    count, first = positions.rows, positions.first
+    count, first = positions.row_count, positions.first
     clock = Clock(np.arange(count), positions, np.full(count, Spacing.GAPPY, np.uint8))
     lengths, grid = (
         (positions.last - first).astype(np.int64) + 1,
@@ -124,7 +124,7 @@ def _filled(readings: Readings, positions: Panel) -> Readings:
 
 
 def _write(
-    model: Model,
+    model: Solver,
     data: Arranged,
     forecast: Floats,
     steps: Floats | None,
@@ -133,20 +133,20 @@ def _write(
     misses: Floats | None = None,
 ) -> None:
     if misses is None and not data.timeline:
-        rows = data.series.rows
+        rows = data.series.row_count
         misses = model._own_misses(data, np.empty((rows, 0)), np.empty(rows, np.uint8))
     misses = _misses_of_refits(model, data) if misses is None else misses
     for level, bounds in zip(levels, out, strict=True):
         kernels.band(data.series, misses, forecast, steps, level, bounds)
 
 
-def _misses_of_refits(model: Model, data: Arranged) -> Floats:
+def _misses_of_refits(model: Solver, data: Arranged) -> Floats:
     """The errors of the next two readings from each origin; NaN where the model fails."""
     origins = model._origins
     windows = Windows.before_the_end(data.series, np.arange(1, origins + 1))
     errors = windows.following(data.series.values, 2)
     for rows, readings, horizon in windows.tasks(data, 2):
-        values, status = np.empty((readings.rows, 2)), np.empty(readings.rows, np.uint8)
+        values, status = np.empty((readings.row_count, 2)), np.empty(readings.row_count, np.uint8)
         forecast_piece(model, readings, readings.arrange(), horizon, values, status)
         values[np.flatnonzero(status)] = np.nan  # a wild forecast would not have been trusted
         errors[rows] -= values
@@ -154,7 +154,7 @@ def _misses_of_refits(model: Model, data: Arranged) -> Floats:
         timed, ticks = windows.on_schedules(data)
         gaps = timed.following(ticks, 2) - ticks[timed.start + timed.known - 1, None]
         errors /= np.maximum(gaps / (1, 2), 1) ** _USUAL_POWER
-    if len(errors) < data.series.rows * origins:
-        errors, found = np.full((data.series.rows * origins, 2), np.nan), errors
+    if len(errors) < data.series.row_count * origins:
+        errors, found = np.full((data.series.row_count * origins, 2), np.nan), errors
         errors[windows.series * origins + windows.left - 1] = found
     return errors.reshape(-1, 2 * origins)

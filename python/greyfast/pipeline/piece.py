@@ -5,15 +5,15 @@ import numpy as np
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged, Readings
 from greyfast.panel import Bools, Codes, Floats, Panel
-from greyfast.pipeline.batch import Solved
-from greyfast.pipeline.solution import Model
+from greyfast.pipeline.batch import BatchSolution
+from greyfast.pipeline.solution import Solver
 from greyfast.status import Code
 
 _GLANCE = 1024
 
 
 def forecast_piece(
-    model: Model, piece: Readings, data: Arranged, horizon: Horizon, out: Floats, status: Codes
+    model: Solver, piece: Readings, data: Arranged, horizon: Horizon, out: Floats, status: Codes
 ) -> None:
     irregular = ~horizon.regular(data) if data.timeline else np.False_
     if (
@@ -21,7 +21,7 @@ def forecast_piece(
         or looks_gappy(data.series)
         or not model._forecast_arranged(data, out, status)
     ):
-        out[:], status[:] = Solved(model, data).forecast(horizon)
+        out[:], status[:] = BatchSolution(model, data).forecast(horizon)
         return
     gappy = status == Code.NOT_FINITE.value
     redo(model, piece, horizon, out, status, gappy | irregular if data.timeline else gappy)
@@ -34,9 +34,9 @@ def looks_gappy(series: Panel) -> bool:
 
 
 def redo(
-    model: Model, readings: Readings, horizon: Horizon, out: Floats, status: Codes, marked: Bools
+    model: Solver, readings: Readings, horizon: Horizon, out: Floats, status: Codes, marked: Bools
 ) -> None:
     """Sends the series that a model's own kernel could not take along the general path."""
     if (rows := np.flatnonzero(marked)).size:
-        solved = Solved(model, readings.take(rows).arrange())
+        solved = BatchSolution(model, readings.take(rows).arrange())
         out[rows], status[rows] = solved.forecast(horizon.take(rows))

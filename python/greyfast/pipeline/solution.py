@@ -29,7 +29,7 @@ class Solution(ABC):
 
     def __init__(self, grid: Grid, status: Codes | None = None) -> None:
         self.grid = grid
-        self.status = np.zeros(grid.series.rows, np.uint8) if status is None else status
+        self.status = np.zeros(grid.series.row_count, np.uint8) if status is None else status
 
     @abstractmethod
     def fitted(self) -> Floats:
@@ -74,7 +74,7 @@ class Solution(ABC):
         if (beyond <= 0).any():
             values = kernels.interpolate(series.like(self.fitted()), steps)
         if reach := reach_of(beyond):
-            check_size("series times steps ahead", series.rows * reach)
+            check_size("series times steps ahead", series.row_count * reach)
             path = Panel.from_matrix(np.column_stack([self.anchor(), self.ahead(reach)]))
             np.copyto(values, kernels.interpolate(path, steps.like(beyond)), where=beyond > 0)
         return values
@@ -92,7 +92,7 @@ class DriverUse(IntEnum):
 
 
 @dataclass(frozen=True, repr=False)
-class Model(ABC):
+class Solver(ABC):
     """The side of a forecaster that faces the common layer."""
 
     window: int | None = field(default=None, kw_only=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from greyfast.data.horizon import Horizon
-from greyfast.data.time.ticks import NOT_A_TIME, Axis, is_missing
+from greyfast.data.time.ticks import NOT_A_TIME, TimeType, is_missing
 from greyfast.limits import check_integer
 from greyfast.panel import Array, Ints
 from greyfast.pipeline.fit import Fit
@@ -21,14 +21,14 @@ USUAL_PLOTS, MOST_PLOTS = 6, 100
 def plot_fit(
     fit: Fit, h: int | None, at: Any, X_future: Any, level: Any, series: Any, ax: Any
 ) -> Any:
-    count = fit._readings.rows
+    count = fit._readings.row_count
     wanted = range(min(count, USUAL_PLOTS)) if series is None else np.ravel(series).tolist()
     rows = [check_integer("series", i, -count, count - 1) % count for i in wanted]
     titles = [repr(fit.model) if fit._layout == "single" else f"series {i}" for i in rows]
     horizon = Horizon.of(h, at, fit._readings, X_future)
     charts = gather([fit], horizon, read_levels(level), np.array(rows, np.int64), titles)
     times = fit._readings.times
-    x_label = "reading" if times is None else "days" if times.axis.durations else ""
+    x_label = "reading" if times is None else "days" if times.time_type.durations else ""
     return drawing.draw_forecasts(charts, x_label, "", ax)
 
 
@@ -42,9 +42,11 @@ def gather(
     if readings.times is None:
         times, ahead = series.steps() + 1.0, horizon.positions(data) + 1
     else:
-        ticks, axis = readings.times.ticks, readings.times.axis
-        times = _shown(np.resize(ticks.values, series.values.size), axis)  # one row may serve all
-        ahead = _shown(horizon.take(rows).ticks(data), axis)
+        ticks, time_type = readings.times.ticks, readings.times.time_type
+        times = _shown(
+            np.resize(ticks.values, series.values.size), time_type
+        )  # one row may serve all
+        ahead = _shown(horizon.take(rows).ticks(data), time_type)
     forecasts = [_forecast(fit, horizon, levels, rows) for fit in fits]
     fitted = [fit._fitted().take(rows).values for fit in fits]
 
@@ -52,15 +54,15 @@ def gather(
     for i, title in enumerate(titles):
         past = series.bounds[i] + np.argsort(times[series.bounds[i] : series.bounds[i + 1]])
         past, future, outlooks = past[~np.isnan(times[past])], np.argsort(ahead[i]), []
-        for (values, report, bands), in_sample in zip(forecasts, fitted, strict=True):
+        for (values, outcome, bands), in_sample in zip(forecasts, fitted, strict=True):
             edges = () if bands is None else bands[:, :, i][..., future]
             named = [(level, low, high) for level, (low, high) in zip(levels, edges, strict=True)]
             outlooks.append(
-                drawing.Outlook(report.model, in_sample[past], values[i, future], named)
+                drawing.Outlook(outcome.model, in_sample[past], values[i, future], named)
             )
-            if code := report.codes[i]:
-                rescued = ", fallback shown" * bool(report.replaced and np.isfinite(values[i, 0]))
-                title += f" ({report.model}: {NAMES[code]}{rescued})"
+            if code := outcome.codes[i]:
+                rescued = ", fallback shown" * bool(outcome.replaced and np.isfinite(values[i, 0]))
+                title += f" ({outcome.model}: {NAMES[code]}{rescued})"
         charts.append(
             drawing.Chart(title, times[past], series.values[past], ahead[i, future], outlooks)
         )
@@ -77,10 +79,10 @@ def _forecast(fit: Fit, horizon: Horizon, levels: Levels, rows: Ints) -> Forecas
     return finish(fit.model, readings, horizon, fit._fallback, values, status, levels, bands)
 
 
-def _shown(ticks: Array, axis: Axis) -> Array:
+def _shown(ticks: Array, time_type: TimeType) -> Array:
     """Dates as a clock on the wall shows them, durations in days, and numbers as they are."""
-    if axis.holds != "dates":
-        return np.where(is_missing(ticks), np.nan, ticks / axis.per_day)
-    days, time_of_day = axis.split(ticks)
-    wall = np.where(is_missing(ticks), NOT_A_TIME, days * axis.per_day + time_of_day)
-    return wall.view(axis.numpy_type)
+    if time_type.holds != "dates":
+        return np.where(is_missing(ticks), np.nan, ticks / time_type.per_day)
+    days, time_of_day = time_type.split(ticks)
+    wall = np.where(is_missing(ticks), NOT_A_TIME, days * time_type.per_day + time_of_day)
+    return wall.view(time_type.numpy_type)

@@ -25,7 +25,7 @@ def plot_frame_fit(
     titles = list(map(str, table.ids_of(rows)))
     charts = gather(fit._fits, horizon, distinct_levels(level), rows, titles)
     _, time_col, target_col = table.columns
-    x_label = f"{time_col}, days" if table.times.axis.durations else str(time_col)
+    x_label = f"{time_col}, days" if table.times.time_type.durations else str(time_col)
     return drawing.draw_forecasts(charts, x_label, str(target_col), ax)
 
 

@@ -70,7 +70,7 @@ class Report:
         levels = () if level is None else read_levels(check_number("level", level, 0))
         limit, columns = read_threshold(threshold), (id_col, time_col, target_col)
         self._source = source = read_table(df, columns, None, None, freq, duplicates)
-        horizon, count = _read_horizon(source, h, at), source.readings.rows
+        horizon, count = _read_horizon(source, h, at), source.readings.row_count
         if horizon.at is not None:
             times = np.unique(horizon.at)
             horizon = horizon._replace(h=times.size, at=times[None])
@@ -85,7 +85,7 @@ class Report:
         )
         self._risks = None if self.limits == Limits() else assess(figures, self.limits)
         self._order = self._rank()
-        warn([figures.result.report], source.ids_of)
+        warn([figures.result.outcome], source.ids_of)
 
     @cached_property
     def table(self) -> Any:
@@ -111,7 +111,7 @@ class Report:
     @cached_property
     def status(self) -> Any:
         """A row for each series, sorted by id, with its status under the model's name."""
-        return self._source.statuses([self._figures.result.report])
+        return self._source.statuses([self._figures.result.outcome])
 
     def html(self) -> str:
         """The page, which needs no other file and no network."""
@@ -134,7 +134,7 @@ class Report:
 
     @property
     def _codes(self) -> Ints:
-        return self._figures.result.report.codes[self._order].astype(np.int64)
+        return self._figures.result.outcome.codes[self._order].astype(np.int64)
 
     def _columns(self) -> dict[str, Array]:
         """The figures that the table and the page share."""
@@ -162,11 +162,11 @@ class Report:
 
     def _content(self) -> Mapping[str, Any]:
         """What the page's script is given."""
-        figures, order, axis = self._figures, self._order, self._figures.axis
+        figures, order, time_type = self._figures, self._order, self._figures.time_type
         past, result = figures.past, figures.result
         places = runs(past.values.bounds[order], past.values.lengths[order])
         series = {
-            name: page_times(values, axis) if name in _TIMES else values
+            name: page_times(values, time_type) if name in _TIMES else values
             for name, values in self._columns().items()
         }
         return {
@@ -176,23 +176,25 @@ class Report:
             "level": figures.levels[0] if figures.levels else None,
             "limits": self.limits,
             "unit": str(self.unit),
-            "times": axis.holds,
+            "times": time_type.holds,
             "notes": list(write_notes(figures, self._risks is not None).items()),
             # What follows a semicolon is advice for the caller, not for the page's reader.
-            "causes": {NAMES[code]: result.report.cause(code).partition(";")[0] for code in CAUSES},
+            "causes": {
+                NAMES[code]: result.outcome.cause(code).partition(";")[0] for code in CAUSES
+            },
             "ids": list(map(str, self._source.ids_of(order))),
             "statuses": NAMES[self._codes].tolist(),
             "risks": self._risks and np.take(_RISKS, self._risks.grade[order]).tolist(),
             "series": series,
             "params": [(name, each[order]) for name, each in figures.params.items()],
             "readings": {
-                "times": page_times(past.ticks[places], axis),
+                "times": page_times(past.ticks[places], time_type),
                 "values": past.values.values[places],
                 "fitted": figures.fitted[places],
             },
             "steps": figures.horizon.h,
             "ahead": {
-                "times": page_times(figures.ticks[order], axis),
+                "times": page_times(figures.ticks[order], time_type),
                 "values": result.values[order],
                 "lo": figures.lo[order],
                 "hi": figures.hi[order],

@@ -12,7 +12,7 @@ from greyfast.evaluation.scores import score
 from greyfast.frames.api import _drop_timeless
 from greyfast.models.baselines import Drift, Naive
 from greyfast.panel import Array, Bools, Floats, Ints, Panel
-from greyfast.pipeline.batch import Solved
+from greyfast.pipeline.batch import BatchSolution
 from greyfast.pipeline.fit import Fit
 from greyfast.pipeline.forecaster import Forecaster
 from greyfast.pipeline.intervals import Levels
@@ -58,7 +58,7 @@ class Figures:
         self.model, self.fallback, self.horizon, self.levels = model, fallback, horizon, levels
         self._readings, self._data = readings, readings.arrange()
         assert self._data.timeline is not None
-        self.axis, schedules = self._data.timeline.axis, self._data.timeline.ticks
+        self.time_type, schedules = self._data.timeline.time_type, self._data.timeline.ticks
         ticks = self._typed(schedules.take(self._data.timeline.clock.schedule).values)
         self.past = Paths.of(self._data.series, ticks)
         self.first, self.last, self.last_time = self.past.ends
@@ -68,7 +68,7 @@ class Figures:
         _drop_timeless([self.result], self.ticks)
         values, _, bands = self.result
         self.lo, self.hi = np.full((2, *values.shape), np.nan) if bands is None else bands[0]
-        self.replaced = np.zeros(readings.rows, bool)
+        self.replaced = np.zeros(readings.row_count, bool)
         self._rescue = self._find_rescue()
 
         # What describes the model is left out wherever the forecast is not the model's.
@@ -79,7 +79,7 @@ class Figures:
         self.params = {name: each * own for name, each in self._fit.params.items()}
         checks = self._fit._diagnose().per_series
         self.grades = {name: checks[name] * own for name in _GRADES}
-        self.rate = _recent_slope(self.past, self.last, self.last_time) * self.axis.per_day
+        self.rate = _recent_slope(self.past, self.last, self.last_time) * self.time_type.per_day
         self.tested_steps, self.backtest = self._test()
 
     def further(self, steps: int) -> tuple[Floats, Array]:
@@ -94,18 +94,18 @@ class Figures:
 
     def _typed(self, ticks: Array) -> Array:
         """Times that need not be whole are floats, even where the readings' own are integers."""
-        return ticks if self.axis.whole else np.where(is_missing(ticks), np.nan, ticks)
+        return ticks if self.time_type.whole else np.where(is_missing(ticks), np.nan, ticks)
 
     def _ticks_of(self, horizon: Horizon) -> Array:
         return self._typed(horizon.ticks(self._data))
 
-    def _find_rescue(self) -> tuple[Ints, Solved] | None:
+    def _find_rescue(self) -> tuple[Ints, BatchSolution] | None:
         """Marks the series that got the fallback's forecast, and gives its fit to them."""
         values, report, _ = self.result
         rows = np.flatnonzero((report.codes != 0) & ~np.isnan(values[:, 0]))
         if self.fallback is None or rows.size == 0:
             return None
-        solved = Solved(self.fallback, self._readings.take(rows).arrange())
+        solved = BatchSolution(self.fallback, self._readings.take(rows).arrange())
         usable: Bools = solved.forecast(self.horizon.take(rows))[1] <= Code.SUSPECT
         self.replaced[rows] = usable
         return rows, solved
@@ -124,10 +124,10 @@ def _recent_slope(past: Paths, last: Floats, last_time: Array) -> Floats:
     """The slope, per tick, of the least-squares line through each series' last few readings."""
     series = past.values
     recent = series.steps() >= series.spread(series.lengths - RATE_READINGS)
-    owner = series.spread(np.arange(series.rows))[recent]
+    owner = series.spread(np.arange(series.row_count))[recent]
 
     def total(values: Floats) -> Floats:
-        return np.bincount(owner, values, series.rows).astype(np.float64)
+        return np.bincount(owner, values, series.row_count).astype(np.float64)
 
     x = elapsed(past.ticks[recent], last_time[owner])
     x -= (total(x) / np.minimum(series.lengths, RATE_READINGS))[owner]

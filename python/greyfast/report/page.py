@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from greyfast.data.time.ticks import Axis, is_missing
+from greyfast.data.time.ticks import TimeType, is_missing
 from greyfast.panel import Array, Floats
 
 _SCRIPTS = ("elements.js", "chart.js", "card.js", "overview.js")
@@ -42,10 +42,10 @@ def _as_json(array: Array) -> dict[str, str]:
     return {"float64": base64.b64encode(np.asarray(array, "<f8").tobytes()).decode()}
 
 
-def page_times(ticks: Array, axis: Axis) -> Floats:
+def page_times(ticks: Array, time_type: TimeType) -> Floats:
     """Dates as the milliseconds that a clock on the wall shows, and durations in days."""
-    times = ticks / axis.per_day
-    if axis.holds == "dates":
-        days, time_of_day = axis.split(ticks)
-        times = np.rint((days + time_of_day / axis.per_day) * _MILLISECONDS_A_DAY)
+    times = ticks / time_type.per_day
+    if time_type.holds == "dates":
+        days, time_of_day = time_type.split(ticks)
+        times = np.rint((days + time_of_day / time_type.per_day) * _MILLISECONDS_A_DAY)
     return np.where(is_missing(ticks), np.nan, times)

@@ -39,7 +39,7 @@ def search_steps(h: int) -> int:
 
 @np.errstate(all="ignore")
 def assess(figures: Figures, limits: Limits) -> Risks:
-    rounding = Rounding.of(figures.axis, figures.past.ticks)
+    rounding = Rounding.of(figures.time_type, figures.past.ticks)
 
     def crossing_of(paths: Paths) -> Crossings:
         return cross(paths.values, paths.ticks, limits, rounding)

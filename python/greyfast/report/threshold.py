@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from greyfast.data.time.ticks import Axis, elapsed, is_missing, no_time
+from greyfast.data.time.ticks import TimeType, elapsed, is_missing, no_time
 from greyfast.limits import check_number
 from greyfast.panel import Array, Bools, Floats, Ints, Panel, offsets_of
 
@@ -94,7 +94,9 @@ def cross(path: Panel, ticks: Array, limits: Limits, rounding: "Rounding") -> Cr
     limit = np.where(end >= high, high, low)
     share = np.nan_to_num((limit - start) / (end - start), nan=1, posinf=1, neginf=1)
 
-    found = Crossings(np.full(path.rows, no_time(ticks), ticks.dtype), np.full(path.rows, np.nan))
+    found = Crossings(
+        np.full(path.row_count, no_time(ticks), ticks.dtype), np.full(path.row_count, np.nan)
+    )
     found.limit[rows] = limit
     found.ticks[rows] = rounding.between(ticks[before], ticks[after], share)
     return found
@@ -103,23 +105,25 @@ def cross(path: Panel, ticks: Array, limits: Limits, rounding: "Rounding") -> Cr
 class Rounding(NamedTuple):
     """Makes up times that are no finer than the readings' own."""
 
-    axis: Axis
+    time_type: TimeType
     whole_days: bool
 
     @staticmethod
-    def of(axis: Axis, ticks: Array) -> "Rounding":
-        return Rounding(axis, axis.holds == "dates" and not axis.split(ticks)[1].any())
+    def of(time_type: TimeType, ticks: Array) -> "Rounding":
+        return Rounding(
+            time_type, time_type.holds == "dates" and not time_type.split(ticks)[1].any()
+        )
 
     def between(self, start: Array, end: Array, share: Floats) -> Array:
         """The first such time that is at least `share` of the way from `start` to `end`."""
         later = share * elapsed(end, start)
-        if not self.axis.whole:
+        if not self.time_type.whole:
             exact: Array = start + later
             return exact
-        grain = max(1, self.axis.per_day // 86_400)  # a second, or a step of whole numbers
+        grain = max(1, self.time_type.per_day // 86_400)  # a second, or a step of whole numbers
         ticks = start + np.ceil(later / grain - 1e-6).astype(np.int64) * grain
         if self.whole_days:
-            days, time_of_day = self.axis.split(ticks)
-            ticks = self.axis.join(days + (time_of_day > 0), 0 * days)
+            days, time_of_day = self.time_type.split(ticks)
+            ticks = self.time_type.join(days + (time_of_day > 0), 0 * days)
         rounded: Array = np.minimum(ticks, end)
         return rounded

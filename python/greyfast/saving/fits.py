@@ -21,7 +21,7 @@ def unpack_fit(record: Record) -> Fit:
     readings, layout = unpack_readings(record.part("readings")), record["layout"]
     record.choice("layout", get_args(Layout))
     record.require(layout == "ragged" or not as_panel(readings.source).ragged, "layout")
-    record.require(layout != "single" or readings.rows == 1, "layout")
+    record.require(layout != "single" or readings.row_count == 1, "layout")
     record.require(len(record.parts("fits")) == 1, "fits")
     return unpack_fits(record, readings, readings.arrange(), layout)[0]
 

@@ -55,17 +55,19 @@ def _unpack_table(record: Record) -> LongTable:
     record.require(as_text or record["library"] == "pandas", "columns", "are not text")
 
     table.ids = _unpack_column(record, "ids", table.columns.id_col)
-    record.require(len(table.ids) == readings.rows, "ids")
+    record.require(len(table.ids) == readings.row_count, "ids")
     table._id_order = None
     if record["id_order"] is not None:
-        table._id_order = record.indices("id_order", np.int64, readings.rows, readings.rows)
-        record.require(np.bincount(table._id_order, minlength=readings.rows).all(), "id_order")
+        table._id_order = record.indices(
+            "id_order", np.int64, readings.row_count, readings.row_count
+        )
+        record.require(np.bincount(table._id_order, minlength=readings.row_count).all(), "id_order")
 
     times = readings.times
-    record.require(times and times.ticks.rows == readings.rows, "readings")
+    record.require(times and times.ticks.row_count == readings.row_count, "readings")
     assert times is not None
     example = _unpack_column(record, "time_type", table.columns.time_col)
-    table.times = TimeColumn(example, times.axis, times.ticks.values.dtype)
+    table.times = TimeColumn(example, times.time_type, times.ticks.values.dtype)
     table.times.write(times.ticks.values[:1])  # a type that cannot hold the times fails here
     return table
 

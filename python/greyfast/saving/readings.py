@@ -8,7 +8,7 @@ from greyfast.data.readings import Readings, Times
 from greyfast.data.tidy import DUPLICATES
 from greyfast.data.time import calendars
 from greyfast.data.time.frequency import Frequency
-from greyfast.data.time.ticks import Axis, is_missing
+from greyfast.data.time.ticks import TimeType, is_missing
 from greyfast.limits import MAX_DRIVERS, MAX_LENGTH
 from greyfast.panel import Panel
 from greyfast.saving.record import Record, Tree
@@ -41,7 +41,7 @@ def unpack_readings(record: Record) -> Readings:
     longest = record.integer("longest", 0, MAX_LENGTH)
     lengths = record.indices("lengths", np.int64, longest + 1, None)
     series = Panel.from_lengths(record.array("values", np.float64, int(lengths.sum())), lengths)
-    if series.rows == 0:  # a matrix with no rows still has a width
+    if series.row_count == 0:  # a matrix with no rows still has a width
         series = series._replace(width=longest)
     times, drivers = record.optional("times"), record.optional("drivers")
     return Readings(
@@ -52,47 +52,52 @@ def unpack_readings(record: Record) -> Readings:
 def _unpack_drivers(record: Record, series: Panel) -> Drivers:
     past = record.array("past", np.float64, series.values.size, None)
     record.require(1 <= past.shape[1] <= MAX_DRIVERS, "past")
-    return Drivers(past, record.array("future", np.float64, series.rows, None, past.shape[1]))
+    return Drivers(past, record.array("future", np.float64, series.row_count, None, past.shape[1]))
 
 
 def _pack_times(times: Times) -> Tree:
-    ticks, axis, freq, duplicates = times
+    ticks, time_type, freq, duplicates = times
     return {
         "ticks": ticks.values,
-        "shared": ticks.rows == 1,
-        "unit": axis.unit,
-        "zone": pack_zone(axis.zone),
-        "whole": axis.whole,
-        "durations": axis.durations,
+        "shared": ticks.row_count == 1,
+        "unit": time_type.unit,
+        "zone": pack_zone(time_type.zone),
+        "whole": time_type.whole,
+        "durations": time_type.durations,
         "freq": freq and _pack_frequency(freq),
         "duplicates": duplicates,
     }
 
 
 def _unpack_times(record: Record, series: Panel) -> Times:
-    axis = Axis(
+    time_type = TimeType(
         record.choice("unit", _UNITS),
         unpack_zone(record.optional("zone")),
         record.value("whole", bool),
         record.value("durations", bool),
     )
-    record.require(axis.whole if axis.unit else not axis.durations, "unit")
-    record.require(not axis.zone or (axis.holds == "dates" and axis.unit != "D"), "zone")
+    record.require(time_type.whole if time_type.unit else not time_type.durations, "unit")
+    record.require(
+        not time_type.zone or (time_type.holds == "dates" and time_type.unit != "D"), "zone"
+    )
 
-    whole = axis.whole or record.value("ticks", np.ndarray).dtype == np.int64
+    whole = time_type.whole or record.value("ticks", np.ndarray).dtype == np.int64
     dtype = np.int64 if whole else np.float64
     if record.value("shared", bool):
         record.require(not series.ragged, "shared")
         ticks = Panel.from_matrix(record.array("ticks", dtype, series.width)[None])
     else:
         ticks = series.like(record.array("ticks", dtype, series.values.size))
-    if axis.unit == "D":
+    if time_type.unit == "D":
         days = ticks.values
         record.require(((abs(days) < _MOST_DAYS) | is_missing(days)).all(), "ticks")
 
     freq = record.optional("freq")
     return Times(
-        ticks, axis, freq and _unpack_frequency(freq, axis), record.choice("duplicates", DUPLICATES)
+        ticks,
+        time_type,
+        freq and _unpack_frequency(freq, time_type),
+        record.choice("duplicates", DUPLICATES),
     )
 
 
@@ -107,10 +112,10 @@ def _pack_frequency(freq: Frequency) -> Tree:
     }
 
 
-def _unpack_frequency(record: Record, axis: Axis) -> Frequency:
+def _unpack_frequency(record: Record, time_type: TimeType) -> Frequency:
     calendar = _CALENDARS[record.choice("calendar", _CALENDARS)]
-    record.require(calendar is None or axis.holds == "dates", "calendar")
-    if axis.unit is None:
+    record.require(calendar is None or time_type.holds == "dates", "calendar")
+    if time_type.unit is None:
         step = record.value("step", float)
         record.require(0 < step < np.inf, "step")
     else:

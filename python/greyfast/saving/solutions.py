@@ -16,13 +16,13 @@ from greyfast.models.combining.wrapper import Wrapper
 from greyfast.models.grey.engine import EngineModel, GreySolution
 from greyfast.models.grey.fractional import FGM11
 from greyfast.pipeline.forecaster import Forecaster
-from greyfast.pipeline.solution import Model, Solution
+from greyfast.pipeline.solution import Solution, Solver
 from greyfast.saving.record import Record, Tree
 from greyfast.saving.regressors import pack_trained, unpack_trained
 from greyfast.status import Code
 
 
-def pack_solution(model: Model, solution: Any) -> Tree:
+def pack_solution(model: Solver, solution: Any) -> Tree:
     match model:
         case EngineModel():
             return {"coefficients": solution._coefficients, "status": solution.status}
@@ -68,7 +68,7 @@ def _unpack_solution(model: Forecaster, grid: Grid, record: Record) -> Solution:
         case Lagged():
             trained, inputs = unpack_trained(record), model.lags + grid.drivers.shape[1]
             shapes = trained.scaling.x_center.shape, trained.scaling.y_center.shape[1]
-            record.require(shapes == ((grid.series.rows, inputs), 1), "scaling")
+            record.require(shapes == ((grid.series.row_count, inputs), 1), "scaling")
             return _Autoregression(grid, model, trained)
         case Rolling():
             return _Refitted(_unpack_solution(model.base, grid, record), model)
@@ -82,7 +82,7 @@ def _unpack_solution(model: Forecaster, grid: Grid, record: Record) -> Solution:
 def _unpack_grey(model: EngineModel, grid: Grid, record: Record) -> Solution:
     if isinstance(model, FGM11):
         model._refuse_long(grid.series)
-    count, width = grid.series.rows, model._spec(grid.drivers.shape[1]).coefficients
+    count, width = grid.series.row_count, model._spec(grid.drivers.shape[1]).coefficients
     coefficients = record.array("coefficients", np.float64, count, width)
     status = record.indices("status", np.uint8, len(Code), count)
     return GreySolution(model, grid, coefficients, status)

@@ -8,7 +8,7 @@ import numpy as np
 
 from greyfast.data.time import calendars
 from greyfast.data.time.calendars import MONTH_END, Calendar
-from greyfast.data.time.ticks import Axis
+from greyfast.data.time.ticks import TimeType
 from greyfast.limits import check_number
 
 
@@ -36,31 +36,33 @@ _DURATIONS = {
 }
 
 
-def read_frequency(freq: Any, axis: Axis) -> Frequency:
-    if axis.unit is None:
+def read_frequency(freq: Any, time_type: TimeType) -> Frequency:
+    if time_type.unit is None:
         if not isinstance(freq, int | float | np.integer | np.floating):
             raise TypeError(f"the times are numbers, so freq must be one too, not {freq!r}")
         step = check_number("freq", freq, 1e-300)
-        if axis.whole and step % 1:
+        if time_type.whole and step % 1:
             raise ValueError(f"the times are whole numbers, so freq must be one too, not {freq!r}")
         return Frequency(repr(freq), step)
     if isinstance(freq, timedelta | np.timedelta64):
-        return _from_duration(repr(freq), np.timedelta64(freq), axis, True)
+        return _from_duration(repr(freq), np.timedelta64(freq), time_type, True)
 
     text = getattr(freq, "freqstr", freq)
     spelling = _SPELLING.fullmatch(text) if isinstance(text, str) else None
     if spelling and int(spelling[1] or 1) > 0:
         count, name, suffix = int(spelling[1] or 1), spelling[2], (spelling[3] or "").upper()
-        frequency = _from_spelling(repr(text), count, name, suffix, axis)
-        if frequency and not (axis.durations and frequency.calendar):
+        frequency = _from_spelling(repr(text), count, name, suffix, time_type)
+        if frequency and not (time_type.durations and frequency.calendar):
             return frequency
     raise ValueError(
-        f"freq={freq!r} is not a frequency of {axis.holds}; use a timedelta, or text such as "
+        f"freq={freq!r} is not a frequency of {time_type.holds}; use a timedelta, or text such as "
         "'h', '10D', 'B', 'W', 'MS', 'ME', 'QS' or 'YE'"
     )
 
 
-def _from_spelling(text: str, count: int, name: str, suffix: str, axis: Axis) -> Frequency | None:
+def _from_spelling(
+    text: str, count: int, name: str, suffix: str, time_type: TimeType
+) -> Frequency | None:
     if name == "W" and suffix in _DAY_NAMES:
         return Frequency(text, 7 * count, calendars.DAYS, period=7, phase=_DAY_NAMES.index(suffix))
     if (monthly := _MONTHLY.fullmatch(name)) and suffix in ("", *_MONTH_NAMES):
@@ -79,19 +81,21 @@ def _from_spelling(text: str, count: int, name: str, suffix: str, axis: Axis) ->
         return Frequency(text, count * _MONTHS_IN[name], calendars.MONTHS)
     if name in _DURATIONS:
         duration = np.array(count, f"m8[{_DURATIONS[name]}]")[()]
-        return _from_duration(text, duration, axis, not axis.zone or _DURATIONS[name] in "DW")
+        return _from_duration(
+            text, duration, time_type, not time_type.zone or _DURATIONS[name] in "DW"
+        )
     return None
 
 
-def _from_duration(text: str, duration: Any, axis: Axis, by_wall_clock: bool) -> Frequency:
+def _from_duration(text: str, duration: Any, time_type: TimeType, by_wall_clock: bool) -> Frequency:
     unit, _ = np.datetime_data(duration.dtype)
     if not duration.astype(np.int64) > 0:
         raise ValueError(f"freq must be positive, not {text}")
     if unit in ("M", "Y"):
         return Frequency(text, int(duration.astype("m8[M]").astype(int)), calendars.MONTHS)
-    if by_wall_clock and not axis.durations and not duration % np.timedelta64(1, "D"):
+    if by_wall_clock and not time_type.durations and not duration % np.timedelta64(1, "D"):
         return Frequency(text, int(duration // np.timedelta64(1, "D")), calendars.DAYS)
-    ticks = duration.astype(f"m8[{axis.unit}]")
+    ticks = duration.astype(f"m8[{time_type.unit}]")
     if ticks != duration:
-        raise ValueError(f"freq={text} is finer than the times, whose unit is {axis.unit!r}")
+        raise ValueError(f"freq={text} is finer than the times, whose unit is {time_type.unit!r}")
     return Frequency(text, int(ticks.astype(np.int64)))

@@ -17,7 +17,9 @@ _FIRST_DAY, _LAST_DAY = -719_160, 2_932_894  # just within the years 1 to 9999, 
 
 
 @dataclass(frozen=True)
-class Axis:
+class TimeType:
+    """What a column of ticks holds: numbers, dates in some zone, or durations."""
+
     unit: str | None = None  # numpy's name for the tick of dates or durations; None for numbers
     zone: tzinfo | None = None
     whole: bool = False  # whether the times that we make up must be whole ticks
@@ -81,8 +83,8 @@ class Axis:
         local = ((_EPOCH + timedelta(seconds=s)).astimezone(self.zone) for s in seconds.tolist())
         return np.array([(t.utcoffset() or timedelta()).total_seconds() for t in local], np.int64)
 
-    def convert(self, name: str, ticks: Array, source: Axis) -> Array:
-        """Brings other times onto this axis. Naive dates are read on our wall clock."""
+    def convert(self, name: str, ticks: Array, source: TimeType) -> Array:
+        """Brings other times into this type. Naive dates are read on our wall clock."""
         if self.holds != source.holds:
             raise TypeError(f"{name} must hold {self.holds}, as the readings' times do")
         if source.zone and not self.zone:

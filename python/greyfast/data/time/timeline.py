@@ -8,7 +8,7 @@ from greyfast.data.time import calendars
 from greyfast.data.time.calendars import CALENDARS, MONTH_END, Calendar
 from greyfast.data.time.frequency import Frequency
 from greyfast.data.time.inference import NO_CALENDAR, Calendars, infer
-from greyfast.data.time.ticks import Axis, elapsed, is_missing, no_time
+from greyfast.data.time.ticks import TimeType, elapsed, is_missing, no_time
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Clock, Spacing
 from greyfast.limits import MAX_SEASON
@@ -22,18 +22,18 @@ class Timeline:
     """All attributes but `clock.schedule` have one entry per distinct schedule, not per series."""
 
     def __init__(
-        self, schedule: Ints, schedules: Panel, axis: Axis, freq: Frequency | None
+        self, schedule: Ints, schedules: Panel, time_type: TimeType, freq: Frequency | None
     ) -> None:
-        self.axis, self.freq, self.ticks = axis, freq, schedules
+        self.time_type, self.freq, self.ticks = time_type, freq, schedules
         self._timeless = is_missing(schedules.first)
         if self._timeless.any():
             schedules = schedules.like(np.where(is_missing(schedules.values), 0, schedules.values))
         self._first, self._last = schedules.first, schedules.last
-        self._step = np.zeros(schedules.rows)  # in entries of the calendar, or in ticks
+        self._step = np.zeros(schedules.row_count)  # in entries of the calendar, or in ticks
         numbers = np.empty(schedules.values.size)
-        self._on = Calendars.none(schedules.rows)
-        if axis.holds == "dates":
-            self._on = infer(schedules, axis, freq, numbers, self._step)
+        self._on = Calendars.none(schedules.row_count)
+        if time_type.holds == "dates":
+            self._on = infer(schedules, time_type, freq, numbers, self._step)
         if (plain := self._on.kind == NO_CALENDAR).any():
             ticks = _since_first(schedules)
             numbers = ticks if plain.all() else np.where(schedules.spread(plain), ticks, numbers)
@@ -46,24 +46,26 @@ class Timeline:
         self._regular = self.clock.spacing != Spacing.UNEVEN
 
         # `own_steps`: the times after the last are at positions end + 1, end + 2 and so on.
-        self.own_steps: Bools = self._regular | (not axis.whole)
-        if axis.whole and not axis.zone:  # rounding to a tick is nothing beside a long step
+        self.own_steps: Bools = self._regular | (not time_type.whole)
+        if (
+            time_type.whole and not time_type.zone
+        ):  # rounding to a tick is nothing beside a long step
             self.own_steps |= self._tick_step() > 1e11
-        self.contradicted: Bools = np.zeros(schedules.rows, bool)
+        self.contradicted: Bools = np.zeros(schedules.row_count, bool)
         if freq:
             self._compare(freq, schedules.lengths)
 
     @property
     def step_duration(self) -> Floats:
         """The mean length of a step, in the unit of the times, or in days for dates."""
-        return self._tick_step() / self.axis.per_day
+        return self._tick_step() / self.time_type.per_day
 
     def seasons(self) -> Ints:
         """The steps in a year, or for daily readings in a week, or for finer ones in a day."""
         kind, step = self._on.kind, self._step
-        if self.axis.holds != "dates":
+        if self.time_type.holds != "dates":
             return np.ones(step.size, np.int64)
-        cycle = np.where(kind == NO_CALENDAR, self.axis.per_day, _CYCLES[kind])
+        cycle = np.where(kind == NO_CALENDAR, self.time_type.per_day, _CYCLES[kind])
         cycle[(kind == CALENDARS.index(calendars.DAYS)) & (step % 7 == 0)] = 52 * 7
         whole = self._regular & (cycle % step == 0) & (cycle <= MAX_SEASON * step)
         return np.where(whole, cycle // step, 1).astype(np.int64)
@@ -88,7 +90,7 @@ class Timeline:
         kind, anchor = self._on.kind[schedule], int(self._on.anchor[schedule])
         step = self._step[schedule]
         if kind == NO_CALENDAR:
-            unit = f" {self.axis.unit}" if self.axis.unit else ""
+            unit = f" {self.time_type.unit}" if self.time_type.unit else ""
             return f"evenly spaced, {step:g}{unit} apart"
         if CALENDARS[kind] is not calendars.MONTHS:
             return f"on {CALENDARS[kind].name}, {step:g} apart"
@@ -114,7 +116,7 @@ class Timeline:
         for calendar, rows in self._by_calendar(np.where(counted, on.kind, NO_CALENDAR)):
             steps = np.rint(self._step[rows, None] * (self.end[rows, None] + ahead))
             days = calendar.day(on.origin[rows, None] + steps.astype(int), on.anchor[rows, None])
-            ticks[rows] = self.axis.join(days, on.time_of_day[rows, None])
+            ticks[rows] = self.time_type.join(days, on.time_of_day[rows, None])
         return ticks
 
     def _tick_step(self) -> Floats:
@@ -123,18 +125,18 @@ class Timeline:
 
     def _after(self, later: Array) -> Array:
         ticks: Floats = self._last[:, None] + later
-        if not self.axis.whole:
+        if not self.time_type.whole:
             return ticks
         # Unsigned, because a long span can pass the range of int64 though its end does not.
         spans = np.rint(np.minimum(later, 1.8e19)).astype(np.uint64)
-        return self.axis.if_in_range(
+        return self.time_type.if_in_range(
             (self._last[:, None].view(np.uint64) + spans).view(np.int64), ticks
         )
 
     def _following_by(self, freq: Frequency, ahead: Ints) -> Array:
         if freq.calendar is None:
             return self._after(float(freq.step) * ahead[None])
-        days, time_of_day = self.axis.split(self._last)
+        days, time_of_day = self.time_type.split(self._last)
         anchor = np.full_like(days, freq.anchor)
         if freq.calendar == calendars.MONTHS and not freq.anchor:
             known = self._on.kind == CALENDARS.index(calendars.MONTHS)
@@ -142,7 +144,7 @@ class Timeline:
         latest = freq.calendar.latest(days, anchor)
         latest -= (latest - freq.phase) % freq.period
         days = freq.calendar.day(latest[:, None] + int(freq.step) * ahead, anchor[:, None])
-        return self.axis.join(days, time_of_day[:, None])
+        return self.time_type.join(days, time_of_day[:, None])
 
     def locate(self, schedules: Ints, ticks: Array) -> Floats:
         """The positions of a row of ticks on each of these schedules."""
@@ -151,14 +153,14 @@ class Timeline:
             ticks = np.where(lost, self._first[schedules, None], ticks)
         counts = elapsed(ticks, self._first[schedules, None])
         for calendar, rows in self._by_calendar(on.kind[schedules]):
-            if calendar is calendars.DAYS and not self.axis.zone:  # every day is as long
-                counts[rows] /= self.axis.per_day
+            if calendar is calendars.DAYS and not self.time_type.zone:  # every day is as long
+                counts[rows] /= self.time_type.per_day
                 continue
             own = schedules[rows, None]
-            days, time_of_day = self.axis.split(ticks[rows])
+            days, time_of_day = self.time_type.split(ticks[rows])
             early = time_of_day < on.time_of_day[own]
             days, anchor = days - early, on.anchor[own]
-            share = (time_of_day - on.time_of_day[own]) / self.axis.per_day + early
+            share = (time_of_day - on.time_of_day[own]) / self.time_type.per_day + early
             entry = calendar.latest(days, anchor)
             start, end = calendar.day(entry, anchor), calendar.day(entry + 1, anchor)
             counts[rows] = entry - on.origin[own] + (days - start + share) / (end - start)

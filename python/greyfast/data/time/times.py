@@ -8,37 +8,37 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from greyfast.data.arrays import as_array, as_floats, is_nested, join
-from greyfast.data.time.ticks import Axis
+from greyfast.data.time.ticks import TimeType
 from greyfast.panel import Array, Panel
 
 _ENDS_IN_OFFSET = re.compile(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)$")
 
 
-def read_times(name: str, times: Any) -> tuple[Panel, Axis]:
+def read_times(name: str, times: Any) -> tuple[Panel, TimeType]:
     """A row of ticks for each row of `times`."""
     if is_nested(times):
         zone = zone_of(times[0])
         joined = join(name, list(map(_plain, times)) if zone else times)
-        ticks, axis = read_ticks(name, joined.values, zone)
-        return joined.like(ticks), axis
-    ticks, axis = read_ticks(name, times)
+        ticks, time_type = read_ticks(name, joined.values, zone)
+        return joined.like(ticks), time_type
+    ticks, time_type = read_ticks(name, times)
     if ticks.ndim > 2:
         raise ValueError(f"{name} must have one or two dimensions, not {ticks.ndim}")
-    return Panel.from_matrix(np.atleast_2d(ticks)), axis
+    return Panel.from_matrix(np.atleast_2d(ticks)), time_type
 
 
-def read_ticks(name: str, times: Any, zone: tzinfo | None = None) -> tuple[Array, Axis]:
+def read_ticks(name: str, times: Any, zone: tzinfo | None = None) -> tuple[Array, TimeType]:
     """Ticks in the shape of `times`, which are numbers, durations, dates or ISO 8601 text."""
     array, zone = _plain(times), zone or zone_of(times)
     if array.dtype.kind in "OUS":
         array, zone = _read_objects(name, array)
     if array.dtype.kind in "Mm":
         unit = "ns" if np.datetime_data(array.dtype)[0] == "ns" else "us"
-        axis = Axis(unit, zone, True, array.dtype.kind == "m")
-        return np.asarray(array, axis.numpy_type, order="C").view(np.int64), axis
+        time_type = TimeType(unit, zone, True, array.dtype.kind == "m")
+        return np.asarray(array, time_type.numpy_type, order="C").view(np.int64), time_type
     if array.dtype.kind in "iu" and array.max(initial=0) < 2**63:
-        return np.asarray(array, np.int64, order="C"), Axis()
-    return as_floats(name, array), Axis()
+        return np.asarray(array, np.int64, order="C"), TimeType()
+    return as_floats(name, array), TimeType()
 
 
 def zone_of(times: Any) -> tzinfo | None:

@@ -11,7 +11,7 @@ from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged
 from greyfast.models.combining.wrapper import WrappedSolution, Wrapper
 from greyfast.panel import Floats, Panel
-from greyfast.pipeline.batch import Solved
+from greyfast.pipeline.batch import BatchSolution
 from greyfast.pipeline.description import describe
 from greyfast.pipeline.forecaster import Forecaster, check_forecaster
 from greyfast.pipeline.solution import DriverUse, Solution
@@ -90,7 +90,7 @@ class _Sum(WrappedSolution):
             rounding=self.grid.rounding,
             known_seasons=self.grid.seasons(),
         )
-        self._correction = Solved(correction, data)
+        self._correction = BatchSolution(correction, data)
         self.status = np.where(base.status != 0, base.status, self._correction.status)
         self.status[self.status == Code.INFINITE] = Code.OVERFLOW  # the readings were finite
 

@@ -76,8 +76,8 @@ def _read_weights(weight: Any, series: Panel) -> Floats:
             'one number as weight needs kind="variable"; the others take one a reading'
         )
     weights = as_panel(read_series(weight)[0])
-    if weights.rows == 1:
-        weights = weights.take(np.zeros(series.rows, np.int64))
+    if weights.row_count == 1:
+        weights = weights.take(np.zeros(series.row_count, np.int64))
     values = weights.values
     if not np.array_equal(weights.lengths, series.lengths) or not np.all(
         (values > 0) & (values < np.inf)

@@ -130,7 +130,7 @@ class NonEquidistantGM11(GM11):
 def _time_before(times: Panel, steps: Panel) -> Floats:
     """The latest of each series' times that is before each of its steps, and at least 0."""
     # Complex numbers sort by their real part and then their imaginary, so one search serves all.
-    rows = np.arange(times.rows)
+    rows = np.arange(times.row_count)
     keys = times.spread(rows) + 1j * times.values
     wanted = steps.spread(rows) + 1j * np.clip(steps.values - 1e-9, 0, 1e300)
     place = np.maximum(np.searchsorted(keys, wanted) - 1, steps.spread(times.bounds[:-1]))

@@ -7,6 +7,7 @@ import numpy as np
 from greyfast.data.arrays import as_floats
 from greyfast.limits import check_choice, check_number
 from greyfast.panel import Floats
+from greyfast.pipeline.diagnostics import absolute_degree
 
 
 def relational_degree(
@@ -68,12 +69,6 @@ def relational_degree(
             if weight
         )
     return degrees[..., 0][()] if given.ndim == 1 else degrees
-
-
-def absolute_degree(area: Floats, other: Floats) -> Floats:
-    sizes = 1 + np.abs(area) + np.abs(other)
-    degree: Floats = sizes / (sizes + np.abs(area - other))
-    return degree
 
 
 def _area(series: Floats) -> Floats:

@@ -12,7 +12,7 @@ from greyfast.data.arrays import as_floats
 from greyfast.models.neural.scaling import ScaledModel, Scaling
 from greyfast.panel import Array, Floats
 from greyfast.pipeline.regressor import Examples
-from greyfast.status import Code, Report, StatusArray, present, warn
+from greyfast.status import Code, Outcome, StatusArray, present, warn
 
 Models = TypeVar("Models", bound=ScaledModel)
 
@@ -87,10 +87,10 @@ class TableFit(Generic[Models]):
             status[sound & ~np.isfinite(outputs).all(axis=(1, 2))] = Code.OVERFLOW
             status[sound & ~np.isfinite(inputs).all(axis=(1, 2))] = Code.NOT_FINITE
             outputs[status != 0] = np.nan
-            report = self._report._replace(codes=status)
+            outcome = self._outcome._replace(codes=status)
             if self._layout.single:
-                report.raise_if_lost()
-            warn([report._replace(codes=status * sound)])
+                outcome.raise_if_lost()
+            warn([outcome._replace(codes=status * sound)])
         return self._like_targets(outputs if given.ndim > 1 else outputs[:, 0])
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -117,14 +117,14 @@ class TableFit(Generic[Models]):
         return self._like_targets(self._models.mean_slopes(self._inputs))
 
     @property
-    def _report(self) -> Report:
-        return Report(type(self.model or self).__name__, self._models.status)
+    def _outcome(self) -> Outcome:
+        return Outcome(type(self.model or self).__name__, self._models.status)
 
-    def _announced(self) -> list[Report]:
+    def _announced(self) -> list[Outcome]:
         """What to warn of. A diverged fit is returned, since its history shows why."""
         if self._layout.single and self._models.status.item(0) == Code.NOT_FINITE:
-            self._report.raise_if_lost()
-        return [self._report]
+            self._outcome.raise_if_lost()
+        return [self._outcome]
 
     @np.errstate(all="ignore")
     def _apply(self, inputs: Floats) -> Floats:

@@ -114,7 +114,7 @@ def _run_each(
         for t in range(n):
             x[t] = given[t] * (1 / unit)
 
-        watched = 0 if fitted.rows else max(n - 1 - origins, 0)
+        watched = 0 if fitted.row_count else max(n - 1 - origins, 0)
         period = periods[i if periods.size > 1 else 0]
         if 1 < period <= n // 2:
             flattery = _run_seasonal(task, x, period, watched, 10 * size, work, ahead)
@@ -138,7 +138,7 @@ def _run_each(
                 misses[i, 2 * o + back] = (
                     (x[t] - seen[back, t]) * (unit * flattery) if known else math.nan
                 )
-        if fitted.rows:
+        if fitted.row_count:
             values = row(fitted, i)
             for t in range(n):
                 values[t] = within_range(seen[0, t] * unit) if t else math.nan
