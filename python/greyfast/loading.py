@@ -11,9 +11,9 @@ def load(path: str | os.PathLike[str]) -> Any:
         ValueError: If the file is damaged, is not a saved fit, or needs a newer greyfast.
     """
     # Imported here to keep `import greyfast` quick, and narwhals away from users of arrays.
+    from greyfast.record import Record
     from greyfast.saving import archive
     from greyfast.saving.fits import unpack_fit
-    from greyfast.saving.record import Record
     from greyfast.saving.regressors import unpack_table_fit
 
     def unpack(record: Record) -> Any:

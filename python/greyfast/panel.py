@@ -15,7 +15,7 @@ Bools = NDArray[np.bool_]
 Codes = NDArray[np.uint8]
 Rows = slice | Ints
 
-NO_OFFSETS: Ints = np.empty(0, np.int64)
+NO_OFFSETS = NO_ROWS = np.empty(0, np.int64)
 
 
 class Panel(NamedTuple):
@@ -94,8 +94,10 @@ class Panel(NamedTuple):
             return Panel.from_lengths(self.values[starts[0] : ends[-1]], ends - starts)
         return Panel.from_lengths(self.values[runs(starts, ends - starts)], ends - starts)
 
-    def tail(self, count: int) -> Panel:
-        """The last `count` values of each series."""
+    def tail(self, count: int | None) -> Panel:
+        """The last `count` values of each series, or all."""
+        if count is None:
+            return self
         if not self.ragged:
             return Panel.from_matrix(self.matrix[:, -count:])
         lengths = np.minimum(self.lengths, count)
@@ -116,6 +118,9 @@ class Panel(NamedTuple):
     def where(self, keep: Bools) -> Panel:
         """The same series with only the values that `keep` marks."""
         return Panel.from_lengths(self.values[keep], np.diff(offsets_of(keep)[self.bounds]))
+
+
+NO_SERIES = Panel(np.empty(0), NO_OFFSETS, 0, 0)
 
 
 def offsets_of(lengths: Array) -> Ints:

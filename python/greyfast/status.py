@@ -5,19 +5,18 @@ from __future__ import annotations
 import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextvars import ContextVar
-from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from greyfast.limits import MAX_HORIZON
-from greyfast.panel import Array, Bools, Codes, Ints
+from greyfast.panel import NO_ROWS, Array, Bools, Codes, Ints
+from greyfast.partitions import current_part
 
 
 class Code(IntEnum):
-    """Every code after SUSPECT is a failure. cpp/runtime/status.hpp has those that kernels set."""
+    """What became of a series. cpp/runtime/status.hpp has those that kernels set."""
 
     OK = 0
     SUSPECT = 1
@@ -73,6 +72,16 @@ CAUSES = {
         "limit of its type"
     ),
 }
+
+
+def is_failure(codes: Codes) -> Bools:
+    """Which series have no result."""
+    return codes > Code.SUSPECT.value
+
+
+def wants_fallback(codes: Codes) -> Bools:
+    """Which series have no result, or one so little trusted that a fallback's replaces it."""
+    return codes > Code.OK.value
 
 
 class ForecastWarning(UserWarning):
@@ -136,7 +145,7 @@ class Outcome(NamedTuple):
     model: str
     codes: Codes
     shortest: int = 0
-    replaced: int = 0  # series that got the fallback's result
+    replaced: Ints = NO_ROWS  # the series that got the fallback's result
 
     def cause(self, code: int) -> str:
         return CAUSES[Code(code)].format(shortest=self.shortest)
@@ -144,46 +153,19 @@ class Outcome(NamedTuple):
     def raise_if_lost(self) -> None:
         """For a single series, which has no batch to keep going."""
         code = self.codes[0]
-        if code > Code.SUSPECT and not self.replaced:
+        if code and is_failure(self.codes)[0] and not self.replaced.size:
             raise ValueError(f"{self.model} failed ({NAMES[code]}): {self.cause(code)}")
 
     def describe(self, ids: Callable[[Ints], Sequence[object]]) -> str:
         marked = np.flatnonzero(self.codes)
         lines = [f"{self.model}: {marked.size:,} of {self.codes.size:,} series need attention"]
-        if self.replaced:
-            lines[0] += f"; {self.replaced:,} got the fallback's forecast"
+        if self.replaced.size:
+            lines[0] += f"; {self.replaced.size:,} got the fallback's forecast"
         for code in np.unique(self.codes[marked]):
             rows = marked[self.codes[marked] == code]
             named = ", ".join(map(repr, ids(rows[:5]))) + (", ..." if rows.size > 5 else "")
             lines.append(f"  {rows.size:,} {NAMES[code]} (id {named}): {self.cause(code)}")
         return "\n".join(lines)
-
-
-class Vote(NamedTuple):
-    """How far some series go towards a fault that is the caller's if enough series share it."""
-
-    fault: str
-    margin: float  # the series that have it, less the number that would be enough
-    message: str  # empty if none has it
-
-
-@dataclass
-class Part:
-    """Holds what a call would warn of or refuse, when it sees only a part of the user's table."""
-
-    warnings: list[str] = field(default_factory=list)
-    votes: list[Vote] = field(default_factory=list)
-
-
-current_part: ContextVar[Part | None] = ContextVar("greyfast_part", default=None)
-
-
-def refuse_if_common(fault: Code, count: int, enough: float, explain: Callable[[], str]) -> None:
-    """Raises if `count` series with a fault are enough to show that the call itself is wrong."""
-    if part := current_part.get():
-        part.votes.append(Vote(fault.name, count - enough, explain() if count else ""))
-    elif count and count >= enough:
-        raise ValueError(explain())
 
 
 def warn(

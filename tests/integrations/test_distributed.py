@@ -328,13 +328,14 @@ def witness(folder, pause=0.0):
     @dataclass(frozen=True, repr=False)
     class Witness(gf.Drift):
         def _solve(self, grid):
-            if grid.series.rows:
-                name = f"{os.getpid()} {gf.info()['threads']} {grid.series.rows} {time.time_ns()}"
+            if grid.series.row_count:
+                count = grid.series.row_count
+                name = f"{os.getpid()} {gf.info()['threads']} {count} {time.time_ns()}"
                 Path(folder, name).touch()
                 time.sleep(pause)
             return super()._solve(grid)
 
-        def _forecast_regular(self, series, out, status):
+        def _forecast_regular(self, data, out):
             return False  # Drift's own kernel would bypass _solve
 
     return Witness(alias="Drift")

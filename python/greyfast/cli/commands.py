@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import polars as pl
 
@@ -17,11 +17,12 @@ from greyfast.cli.destinations import Destination, check_outputs, writing
 from greyfast.cli.failures import Failures
 from greyfast.cli.messages import Exit, say
 from greyfast.data.horizon import read_h
-from greyfast.evaluation.scores import METRICS, rank
 from greyfast.files.cells import Kind, kind_of
 from greyfast.files.options import Options
 from greyfast.files.table import STANDARD_INPUT, Table, open_table
 from greyfast.limits import check_size
+
+T = TypeVar("T")
 
 
 def run(arguments: Namespace) -> Exit:
@@ -81,7 +82,7 @@ class _Job:
             raise ValueError(f"{self.arguments.command} takes one --level")
         return self.levels[0] if self.levels else 80
 
-    def results(self, table: Table, results: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    def results(self, table: Table, results: Iterable[T]) -> Iterator[T]:
         """Concludes before the last result is written, so that total failure replaces no file."""
         blank = None
         for result in results:
@@ -134,35 +135,22 @@ def _backtest(job: _Job) -> Exit:
     with job.open() as table:
         keywords = {**job.keywords(table), **plan, "X_cols": table.drivers}
 
-        def work(rows: pl.DataFrame) -> pl.DataFrame:
+        def work(rows: pl.DataFrame) -> gf.Comparison:
             if table.drivers:
                 rows, _ = _split_future(rows, table)
             comparison = gf.compare(rows, job.models, **keywords)
             job.failures.add(comparison.status, lambda: comparison.forecasts)
-            if arguments.table == "overall":
-                return _weighed(comparison.overall, comparison.per_series)
-            by_series = arguments.table == "series"
-            return cast(pl.DataFrame, comparison.per_series if by_series else comparison.forecasts)
+            return comparison
 
         cells = job.h * max(1, arguments.windows) * (4 + 6 * (len(job.models) + 2))
-        results = job.results(table, map(work, table.pieces(cells)))
-        destination.write([_overall(results, level)] if arguments.table == "overall" else results)
+        parts = job.results(table, map(work, table.pieces(cells)))
+        if arguments.table == "overall":
+            destination.write([gf.Comparison.pool(parts)])
+        else:
+            by_series = arguments.table == "series"
+            destination.write(part.per_series if by_series else part.forecasts for part in parts)
     destination.conclude()
     return job.failures.exit_code
-
-
-def _weighed(overall: pl.DataFrame, per_series: pl.DataFrame) -> pl.DataFrame:
-    """Each mean is over the series that Naive has that score for."""
-    counts = per_series.filter(model="Naive").select(pl.col(METRICS).is_not_nan().sum())
-    return overall.join(counts, how="cross", suffix=" count")
-
-
-def _overall(pieces: Iterable[pl.DataFrame], level: float) -> pl.DataFrame:
-    weights = {metric: pl.col(f"{metric} count") for metric in METRICS}
-    means = [(pl.col(m).fill_nan(0) * (count / count.sum())).sum() for m, count in weights.items()]
-    scores = pl.concat(pieces).group_by("model", maintain_order=True).agg(*means, pl.sum("failed"))
-    ranks = rank({metric: scores[metric].to_numpy() for metric in METRICS}, "mase", level)
-    return scores.insert_column(1, pl.Series("rank", ranks)).sort("rank", maintain_order=True)
 
 
 def _report(job: _Job) -> Exit:

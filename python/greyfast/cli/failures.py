@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import polars as pl
 
 from greyfast.cli.messages import Exit, in_options
 from greyfast.pipeline.forecaster import Forecaster
-from greyfast.status import CAUSES, Code
+from greyfast.status import CAUSES, NAMES, Code, is_failure, wants_fallback
 
 _LISTED = 20  # ids for each cause
 _COLUMNS = ("id", "model", "status", "cause", "forecast")
+_FAILED, _WANTS_FALLBACK = (
+    pl.col("status").is_in(NAMES[test(np.array(list(Code), np.uint8))].tolist())
+    for test in (is_failure, wants_fallback)
+)
 
 
 class Failures:
@@ -39,15 +44,11 @@ class Failures:
         for model in self._causes:
             marked = status.select(id=pl.nth(0), model=pl.lit(model), status=model)
             marked = marked.filter(pl.col("status") != "ok")
-            is_suspect = pl.col("status") == Code.SUSPECT.name.lower()
-            outcome = pl.when(is_suspect).then(pl.lit("kept")).otherwise(pl.lit("none"))
+            outcome = pl.when(_FAILED).then(pl.lit("none")).otherwise(pl.lit("kept"))
             if self._has_fallback and len(marked):
-                given = (
-                    forecasts().filter(pl.col(model).is_not_nan()).to_series().unique().implode()
-                )
-                outcome = (
-                    pl.when(pl.col("id").is_in(given)).then(pl.lit("fallback")).otherwise(outcome)
-                )
+                given = forecasts().filter(pl.col(model).is_not_nan()).to_series().unique()
+                replaced = _WANTS_FALLBACK & pl.col("id").is_in(given.implode())
+                outcome = pl.when(replaced).then(pl.lit("fallback")).otherwise(outcome)
             marked = marked.with_columns(forecast=outcome)
             self._lost += int((marked["forecast"] == "none").sum())
             self._marked.append(marked)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from greyfast import settings
 from greyfast.data.arrays import as_panel
-from greyfast.data.drivers import Drivers
+from greyfast.data.drivers import Drivers, take_rows
 from greyfast.data.tidy import DUPLICATES, is_tidy, tidy
 from greyfast.data.time.frequency import Frequency, read_frequency
 from greyfast.data.time.ticks import TimeType
@@ -19,7 +20,8 @@ from greyfast.data.time.times import read_times
 from greyfast.kernels import series as kernels
 from greyfast.limits import check_choice
 from greyfast.panel import Array, Bools, Codes, Floats, Ints, Panel, Rows
-from greyfast.status import Code, refuse_if_common
+from greyfast.partitions import refuse_if_common
+from greyfast.status import Code
 
 # Readings in a piece, for each thread. Working in pieces bounds the memory that a batch needs
 # beside its input and output, and keeps what lies between two kernels in the cache.
@@ -52,8 +54,30 @@ class Arranged(NamedTuple):
     known_seasons: Ints | None = None  # for parts of series, those of the whole
 
     @property
+    def row_count(self) -> int:
+        return self.series.row_count
+
+    @property
     def driver_count(self) -> int:
         return 0 if self.drivers is None else int(self.drivers.shape[1])
+
+    def take(self, rows: Rows) -> Arranged:
+        """Some of the series, which no longer know the order that they were given in."""
+        series, timeline, status, _, drivers, rounding, seasons = self
+        return Arranged(
+            series.take(rows),
+            timeline and _take_timeline(timeline, rows),
+            None if status is None else status[rows],
+            None,
+            None if drivers is None else take_rows(drivers, series, rows),
+            None if rounding is None else rounding[rows],
+            None if seasons is None else seasons[rows],
+        )
+
+    def pieces(self, h: int) -> Iterator[tuple[slice, Arranged]]:
+        """Runs of series of about equal size, counting `h` for the forecast."""
+        for rows in _cut(self.series, h, self.driver_count):
+            yield rows, self if rows == slice(0, self.row_count) else self.take(rows)
 
     def seasons(self) -> Ints | None:
         """The steps in each series' calendar cycle: 1 if it has none, and None without times."""
@@ -64,7 +88,7 @@ class Arranged(NamedTuple):
     def even(self) -> Bools:
         """Which series have sound times at equal steps. Some readings may still be missing."""
         if self.timeline is None or self.status is None:
-            return np.ones(self.series.row_count, bool)
+            return np.ones(self.row_count, bool)
         clock = self.timeline.clock
         even: Bools = (clock.spacing[clock.schedule] | self.status) == 0
         return even
@@ -148,16 +172,10 @@ class Readings(NamedTuple):
         drivers = self.drivers and Drivers._make(part.copy() for part in self.drivers)
         return Readings(series.like(series.values.copy()), times, drivers)
 
-    def pieces(self, h: int) -> Iterator[slice]:
-        """Cuts the batch into runs of series of about equal size, counting `h` for the forecast."""
-        source = self.source
-        if isinstance(source, Panel) and source.ragged:
-            return cut_by_load(
-                source.offsets + h * np.arange(self.row_count + 1), self.driver_count
-            )
-        width = source.width if isinstance(source, Panel) else source.shape[1]
-        step = max(1, _piece_size(self.driver_count) // (width + h))
-        return (slice(a, min(a + step, self.row_count)) for a in range(0, self.row_count, step))
+    def pieces(self, h: int) -> Iterator[tuple[slice, Arranged]]:
+        """As `Arranged.pieces`. Each is arranged when its turn comes."""
+        for rows in _cut(self.source, h, self.driver_count):
+            yield rows, self.take(rows).arrange()
 
     def arrange(self) -> Arranged:
         series = as_panel(self.source)
@@ -180,7 +198,7 @@ class Readings(NamedTuple):
             status[timeline.overflows[schedule] & (status == 0)] = Code.OVERFLOW
         return Arranged(series, timeline, status, placed, drivers, None, self.seasons)
 
-    def refuse_wrong_freq(self, status: Codes) -> None:
+    def refuse_wrong_freq(self, status: Codes | None) -> None:
         """A freq that most series contradict is the caller's mistake, not theirs."""
         if not (freq := self.times and self.times.freq):
             return
@@ -194,17 +212,35 @@ class Readings(NamedTuple):
                 "leave freq out to continue them"
             )
 
-        refuse_if_common(Code.WRONG_FREQ, wrong.size, self.row_count / 2, explain)
+        refuse_if_common(Code.WRONG_FREQ.name, wrong.size, self.row_count / 2, explain)
 
 
 def _piece_size(drivers: int) -> int:
     return _PIECE * settings.current().thread_count() // (1 + drivers)
 
 
+def _cut(source: Panel | Array, h: int, drivers: int) -> Iterator[slice]:
+    if isinstance(source, Panel) and source.ragged:
+        return cut_by_load(source.offsets + h * np.arange(source.row_count + 1), drivers)
+    count, width = (source.matrix if isinstance(source, Panel) else source).shape
+    step = max(1, _piece_size(drivers) // (width + h))
+    return (slice(a, min(a + step, count)) for a in range(0, count, step))
+
+
 def cut_by_load(load: Ints, drivers: int) -> Iterator[slice]:
     """Cuts items into pieces, given the number of readings before each item and after the last."""
     cuts = np.unique(np.searchsorted(load[:-1], np.arange(0, load[-1], _piece_size(drivers))))
     return (slice(a, b) for a, b in pairwise([*cuts.tolist(), load.size - 1]) if a < b)
+
+
+def _take_timeline(timeline: Timeline, rows: Rows) -> Timeline:
+    schedule = timeline.clock.schedule[rows]
+    if 0 < schedule.size < timeline.ticks.row_count:  # work on all schedules would outweigh theirs
+        used, schedule = np.unique(schedule, return_inverse=True)
+        return Timeline(schedule, timeline.ticks.take(used), timeline.time_type, timeline.freq)
+    shared = copy(timeline)
+    shared.clock = timeline.clock._replace(schedule=schedule)
+    return shared
 
 
 def _find_schedules(ticks: Panel, count: int) -> tuple[Ints, Panel]:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from greyfast.data.horizon import read_h
-from greyfast.data.readings import Arranged, Readings
+from greyfast.data.readings import Arranged
 from greyfast.data.windows import Windows
 from greyfast.limits import MAX_LENGTH, MAX_WINDOWS, check_integer, check_size
 from greyfast.panel import Codes, Floats, Ints, Panel
-from greyfast.pipeline.intervals import Levels
-from greyfast.pipeline.run import Forecast, empty_bands, forecast_batch
+from greyfast.pipeline.results import Forecast, Levels, Outputs
+from greyfast.pipeline.run import run
 from greyfast.pipeline.solution import Solver
-from greyfast.status import Code, Outcome
+from greyfast.status import Code, Outcome, is_failure
 
 
 class Plan(NamedTuple):
@@ -33,45 +33,40 @@ class Backtest(NamedTuple):
     actual: Floats  # a row for each window
     results: list[Forecast]  # for each model: a row for each window, but a status for each series
 
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [result.outcome for result in self.results]
+
 
 def backtest(
-    models: Sequence[Solver],
-    readings: Readings,
-    plan: Plan,
-    fallback: Solver | None,
-    levels: Levels,
+    models: Sequence[Solver], data: Arranged, plan: Plan, fallback: Solver | None, levels: Levels
 ) -> Backtest:
-    check_size(
-        "series times windows times horizon", readings.row_count * plan.held_out.size * plan.h
-    )
-    data = readings.arrange()
-    faults = np.zeros(readings.row_count, np.uint8) if data.status is None else data.status
-    readings.refuse_wrong_freq(faults)
+    check_size("series times windows times horizon", data.row_count * plan.held_out.size * plan.h)
+    faults = np.zeros(data.row_count, np.uint8) if data.status is None else data.status
     windows = Windows.before_the_end(data.series, plan.held_out)
     count, sound = windows.series.size, np.flatnonzero(faults[windows.series] == 0)
 
-    values = np.empty((len(models), count, plan.h))
-    bands = [empty_bands(levels, count, plan.h) for _ in models]
-    codes = np.zeros((len(models), count), np.uint8)
+    outputs = [Outputs.empty(count, plan.h, levels) for _ in models]
+    replaced = np.zeros((len(models), data.row_count), bool)
     whole = sound.size == count
-    for blank in () if whole else (values, *bands):
-        if blank is not None:
-            blank[:] = np.nan
+    for out in () if whole else outputs:
+        out.put(slice(None), np.nan, np.nan)
+        out.status[:] = Code.OK
     for part, heads, horizon in (windows if whole else windows.take(sound)).tasks(data, plan.h):
         rows = part if whole else sound[part]
-        for i, found in enumerate(forecast_batch(models, heads, horizon, fallback, None, levels)):
-            values[i, rows], codes[i, rows] = found.values, found.outcome.codes
-            if (band := bands[i]) is not None:
-                band[:, :, rows] = found.bands
+        for i, (values, outcome, bands) in enumerate(run(models, heads, horizon, fallback, levels)):
+            outputs[i].put(rows, values, bands)
+            outputs[i].status[rows] = outcome.codes
+            replaced[i, windows.series[rows][outcome.replaced]] = True
 
     actual = windows.following(data.series.values, plan.h)
     faults = np.where(faults == 0, _unscorable(data.series, windows, actual, plan), faults)
     results = []
-    for model, forecast, band, own in zip(models, values, bands, codes, strict=True):
+    for model, out, rescued in zip(models, outputs, replaced, strict=True):
         needed = model._shortest(data.driver_count) + int(plan.held_out[0])
-        status = _per_series(windows, own, faults)
-        replaced = _replaced(windows, own, forecast) if fallback else 0
-        results.append(Forecast(forecast, Outcome(model.name, status, needed, replaced), band))
+        status = _per_series(windows, out.status, faults)
+        outcome = Outcome(model.name, status, needed, np.flatnonzero(rescued))
+        results.append(Forecast(out.values, outcome, out.bands))
     return Backtest(data, windows, actual, results)
 
 
@@ -87,11 +82,10 @@ def _unscorable(series: Panel, windows: Windows, actual: Floats, plan: Plan) -> 
 
 
 def _per_series(windows: Windows, codes: Codes, faults: Codes) -> Codes:
-    """A failure in any window outranks a suspect forecast."""
+    """A failure in any window outranks a status that comes with a forecast."""
     status, marked = faults.copy(), np.flatnonzero(codes)
+    failures = marked[is_failure(codes[marked])]
+    np.maximum.at(status, windows.series[failures], codes[failures])
+    marked = marked[status[windows.series[marked]] == Code.OK]
     np.maximum.at(status, windows.series[marked], codes[marked])
     return status
-
-
-def _replaced(windows: Windows, codes: Codes, forecast: Floats) -> int:
-    return np.unique(windows.series[(codes != 0) & ~np.isnan(forecast[:, 0])]).size

@@ -53,19 +53,25 @@ def _naive_error(test: Backtest) -> Floats:
 
 
 @np.errstate(all="ignore")
-def summarise(scores: Scores, naive: int) -> Scores:
-    """Each model's mean over the series, and how many of them it failed.
+def tally(scores: Scores, naive: int) -> Floats:
+    """For each model, the sum and the count of each score over the series, and then its failures.
 
     Where a model failed it is given the scores of the model at index `naive`, so that failing on
     the hard series cannot make it look good.
     """
-    failed = np.isnan(scores["mae"])
-    overall: Scores = {}
+    failed, totals = np.isnan(scores["mae"]), []
     for metric in METRICS:
         values = np.where(failed, scores[metric][:, naive, None], scores[metric])
         known = ~np.isnan(values) & ~failed[:, naive, None]
-        overall[metric] = np.where(known, values, 0).sum(axis=0) / known.sum(axis=0)
-    return {**overall, "failed": failed.sum(axis=0)}
+        totals += [np.where(known, values, 0).sum(axis=0), known.sum(axis=0)]
+    return np.array([*totals, failed.sum(axis=0)])
+
+
+@np.errstate(all="ignore")
+def summarise(totals: Floats) -> Scores:
+    """The mean scores and the failures in a tally, or in a sum of tallies."""
+    means = dict(zip(METRICS, totals[:-1:2] / totals[1::2], strict=True))
+    return {**means, "failed": totals[-1].astype(np.int64)}
 
 
 def rank(scores: Scores, by: str, level: float) -> Array:

@@ -9,14 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from greyfast.data.horizon import Horizon
-from greyfast.data.time.ticks import is_missing
-from greyfast.frames.arguments import Models, distinct_levels, read_history, read_models, read_table
+from greyfast.frames.arguments import (
+    Models,
+    TableOptions,
+    distinct_levels,
+    read_history,
+    read_models,
+    read_table,
+)
 from greyfast.panel import Array
-from greyfast.pipeline.fit import Fit
 from greyfast.pipeline.forecaster import Forecaster, check_drivers
-from greyfast.pipeline.intervals import Levels
-from greyfast.pipeline.run import Forecast, columns_of, forecast_batch
-from greyfast.status import Code, warn
+from greyfast.pipeline.results import Forecast, Levels, columns_of
+from greyfast.pipeline.run import run
+from greyfast.pipeline.state import FitState
+from greyfast.status import warn
 
 if TYPE_CHECKING:
     from greyfast.frames.table import LongTable
@@ -62,18 +68,21 @@ def forecast(
     Returns:
         A table of the same kind as `df`, sorted by id: the id, the time and a column per model.
     """
-    chosen, columns = read_models(models, (id_col, time_col)), (id_col, time_col, target_col)
-    levels = distinct_levels(level)
+    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates)
+    chosen, levels = read_models(models, (id_col, time_col)), distinct_levels(level)
     check_drivers(chosen, fallback, X_df is not None, "X_df=")
-    table = read_table(df, columns, X_df, X_cols, freq, duplicates)
-    horizon = _read_horizon(table, h, at)
-    ticks = np.empty((table.readings.row_count, horizon.h), table.times.dtype)
-    if X_df is not None:
-        horizon = _with_future(horizon, X_df, table, horizon.ticks(table.readings.arrange()))
-    results = forecast_batch(chosen, table.readings, horizon, fallback, ticks, levels)
-    _drop_timeless(results, ticks)
+    table = read_table(df, options, X_df)
+    readings, horizon = table.readings, table.horizon(h, at)
+    if X_df is None:
+        ticks = np.empty((readings.row_count, horizon.h), table.times.dtype)
+        results = run(chosen, readings, horizon, fallback, levels, ticks=ticks)
+    else:  # the drivers can only be looked up once all the times are known
+        ticks = horizon.ticks(data := readings.arrange())
+        results = run(chosen, data, _with_future(horizon, X_df, table, ticks), fallback, levels)
+        readings.refuse_wrong_freq(data.status)
+    answer = _deliver(table, ticks, results, levels, return_status)
     warn([result.outcome for result in results], table.ids_of)
-    return _deliver(table, ticks, results, levels, return_status)
+    return answer
 
 
 def fit(
@@ -92,23 +101,21 @@ def fit(
 
     Where a model needs drivers, they are by default all the other columns of `df`.
     """
-    chosen, columns = read_models(models, (id_col, time_col)), (id_col, time_col, target_col)
-    table = read_history(df, chosen, fallback, columns, X_cols, freq, duplicates)
-    fitted = FrameFit(table, chosen, fallback)
-    warn([each._outcome for each in fitted._fits], table.ids_of)
-    return fitted
+    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates)
+    chosen = read_models(models, (id_col, time_col))
+    table = read_history(df, options, chosen, fallback)
+    table.readings = readings = table.readings.copy()
+    data = readings.arrange()
+    states = [FitState(model, readings, data, fallback) for model in chosen]
+    warn([state.outcome for state in states], table.ids_of)
+    return FrameFit(table, states)
 
 
 class FrameFit:
     """Models fitted to a long table. Its results are tables of the same kind, sorted by id."""
 
-    def __init__(
-        self, table: LongTable, models: Sequence[Forecaster], fallback: Forecaster | None
-    ) -> None:
-        self._table = table
-        table.readings = readings = table.readings.copy()
-        self._data = readings.arrange()
-        self._fits = [Fit(model, readings, self._data, "ragged", fallback) for model in models]
+    def __init__(self, table: LongTable, states: list[FitState]) -> None:
+        self._table, self.states = table, states
 
     def predict(
         self,
@@ -120,42 +127,44 @@ class FrameFit:
         return_status: bool = False,
     ) -> Any:
         """The table that `greyfast.forecast` would give."""
+        (horizon, ticks), levels = self._horizon(h, at, X_df), distinct_levels(level)
+        results = [state.predict(horizon, levels) for state in self.states]
+        answer = _deliver(self._table, ticks, results, levels, return_status)
+        pairs = zip(self.states, results, strict=True)
+        warn([state.news(result.outcome) for state, result in pairs], self._table.ids_of)
+        return answer
+
+    def _horizon(self, h: int | None, at: Any, X_df: Any) -> tuple[Horizon, Array]:
         if (X_df is None) == bool(self._table.driver_names):
             raise ValueError("X_df must be given if the fit has drivers, and only then")
-        horizon, levels = _read_horizon(self._table, h, at), distinct_levels(level)
-        ticks = horizon.ticks(self._data)
-        if X_df is not None:
-            horizon = _with_future(horizon, X_df, self._table, ticks)
-        results = [fit._predict(horizon, levels) for fit in self._fits]
-        _drop_timeless(results, ticks)
-        news = [fit._news(result.outcome) for fit, result in zip(self._fits, results, strict=True)]
-        warn(news, self._table.ids_of)
-        return _deliver(self._table, ticks, results, levels, return_status)
+        horizon = self._table.horizon(h, at)
+        ticks = horizon.ticks(self.states[0].data)
+        return horizon if X_df is None else _with_future(horizon, X_df, self._table, ticks), ticks
 
     @property
     def status(self) -> Any:
         """A row for each series, and a column of statuses for each model."""
-        return self._table.statuses([fit._outcome for fit in self._fits])
+        return self._table.statuses([fit.outcome for fit in self.states])
 
     @property
     def params(self) -> Any:
         """A row for each series, and a column such as `GM11-a` for each parameter of each model."""
-        return self._per_model(lambda fit: fit.params)
+        return self._per_model(lambda fit: fit.solution.params())
 
     @property
     def limit(self) -> Any:
         """A row for each series, and a column of final values for each model."""
-        return self._table.per_series({fit.model.name: fit.limit for fit in self._fits})
+        return self._table.per_series({fit.model.name: fit.solution.limit() for fit in self.states})
 
     def diagnostics(self) -> Any:
         """A row for each series, and a column such as `GM11-mape` for each in-sample check."""
-        return self._per_model(lambda fit: fit._diagnose().per_series)
+        return self._per_model(lambda fit: fit.diagnose().per_series)
 
-    def _per_model(self, figures_of: Callable[[Fit], Mapping[str, Array]]) -> Any:
+    def _per_model(self, figures_of: Callable[[FitState], Mapping[str, Array]]) -> Any:
         return self._table.per_series(
             {
                 f"{fit.model.name}-{name}": values
-                for fit in self._fits
+                for fit in self.states
                 for name, values in figures_of(fit).items()
             }
         )
@@ -163,13 +172,13 @@ class FrameFit:
     @property
     def fitted(self) -> Any:
         """The readings, with a column of in-sample values for each model."""
-        return self._table.per_reading({fit.model.name: fit._fitted().values for fit in self._fits})
+        return self._table.per_reading({fit.model.name: fit.fitted().values for fit in self.states})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the fit, with its ids and readings, to a file that `greyfast.load` opens."""
         from greyfast.saving import frames
 
-        frames.save(self, path)
+        frames.save(self._table, self.states, path)
 
     def plot(
         self,
@@ -184,18 +193,12 @@ class FrameFit:
         """As `Fit.plot`, with every model, for the series with these `ids` or the first six."""
         from greyfast.plots.frames import plot_frame_fit
 
-        return plot_frame_fit(self, h, at, X_df, level, ids, ax)
+        horizon, _ = self._horizon(h, at, X_df)
+        return plot_frame_fit(self._table, self.states, horizon, distinct_levels(level), ids, ax)
 
     def __repr__(self) -> str:
-        names = ", ".join(fit.model.name for fit in self._fits)
+        names = ", ".join(fit.model.name for fit in self.states)
         return f"<FrameFit of {names} to {self._table.readings.row_count:,} series>"
-
-
-def _read_horizon(table: LongTable, h: int | None, at: Any) -> Horizon:
-    horizon = Horizon.of_times(h, at, table.readings)
-    if horizon.at is not None and len(horizon.at) > 1:
-        raise ValueError("for a table, at= must be one list of times, which serves every series")
-    return horizon
 
 
 def _with_future(horizon: Horizon, X_df: Any, table: LongTable, ticks: Array) -> Horizon:
@@ -204,19 +207,11 @@ def _with_future(horizon: Horizon, X_df: Any, table: LongTable, ticks: Array) ->
     return horizon._replace(future=read_future(X_df, table, ticks))
 
 
-def _drop_timeless(results: Sequence[Forecast], ticks: Array) -> None:
-    """Fails the series whose later times the time column cannot hold."""
-    rows = np.flatnonzero(is_missing(ticks[:, -1]))
-    for values, outcome, bands in results:
-        values[rows] = np.nan
-        if bands is not None:
-            bands[:, :, rows] = np.nan
-        outcome.codes[rows[outcome.codes[rows] <= Code.SUSPECT]] = Code.TOO_FAR
-
-
 def _deliver(
-    table: LongTable, ticks: Any, results: Sequence[Forecast], levels: Levels, return_status: bool
+    table: LongTable, ticks: Any, results: list[Forecast], levels: Levels, return_status: bool
 ) -> Any:
+    for result in results:
+        result.drop_timeless(ticks)
     frame = table.per_time(ticks, columns_of(results, levels))
     if return_status:
         return frame, table.statuses([result.outcome for result in results])

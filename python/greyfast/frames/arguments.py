@@ -4,17 +4,27 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from greyfast.models.autogrey.model import AutoGrey
 from greyfast.pipeline.forecaster import Forecaster, check_drivers, check_forecaster
-from greyfast.pipeline.intervals import Levels, read_levels
+from greyfast.pipeline.intervals import read_levels
+from greyfast.pipeline.results import Levels
 from greyfast.pipeline.solution import DriverUse
 
 if TYPE_CHECKING:
     from greyfast.frames.table import LongTable
 
 Models = Forecaster | Sequence[Forecaster]
+
+
+class TableOptions(NamedTuple):
+    """The arguments that every function on tables takes, as `greyfast.forecast` describes them."""
+
+    columns: tuple[str, str, str]  # of the id, the time and the target
+    X_cols: Sequence[str] | None
+    freq: Any
+    duplicates: str | None
 
 
 def distinct_levels(level: Any) -> Levels:
@@ -35,18 +45,12 @@ def read_models(models: Models | None, columns: Sequence[str]) -> list[Forecaste
     return chosen
 
 
-def read_table(
-    df: Any,
-    columns: tuple[str, str, str],
-    with_drivers: Any,
-    X_cols: Sequence[str] | None,
-    freq: Any,
-    duplicates: str | None,
-) -> LongTable:
+def read_table(df: Any, options: TableOptions, with_drivers: Any = None) -> LongTable:
     """The drivers are `X_cols`, or else the other columns of the table `with_drivers`."""
     # narwhals takes longer to import than all of greyfast, so users of arrays are spared it.
     from greyfast.frames.table import Columns, LongTable, read_frame
 
+    columns, X_cols, freq, duplicates = options
     names = [X_cols] if isinstance(X_cols, str) else list(X_cols or ())
     if with_drivers is not None and not names:
         names = [name for name in read_frame("X_df", with_drivers).columns if name not in columns]
@@ -56,18 +60,10 @@ def read_table(
 
 
 def read_history(
-    df: Any,
-    models: Sequence[Forecaster],
-    fallback: Forecaster | None,
-    columns: tuple[str, str, str],
-    X_cols: Sequence[str] | None,
-    freq: Any,
-    duplicates: str | None,
+    df: Any, options: TableOptions, models: Sequence[Forecaster], fallback: Forecaster | None
 ) -> LongTable:
     """Where a model needs drivers, they are by default all the other columns of `df`."""
-    needed = any(
-        getattr(model, "_driver_use", 0) == DriverUse.REQUIRED for model in [*models, fallback]
-    )
-    table = read_table(df, columns, df if needed else None, X_cols, freq, duplicates)
+    uses = [getattr(model, "_driver_use", 0) for model in [*models, fallback]]
+    table = read_table(df, options, df if DriverUse.REQUIRED in uses else None)
     check_drivers(models, fallback, bool(table.driver_names), "X_cols=")
     return table

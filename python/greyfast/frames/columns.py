@@ -70,7 +70,7 @@ class TimeColumn:
     """What it takes to write more times of a column's kind."""
 
     def __init__(self, column: Column, time_type: TimeType, dtype: np.dtype[Any]) -> None:
-        self._example, self.time_type, self.dtype = column[np.empty(0, int)], time_type, dtype
+        self.example, self.time_type, self.dtype = column[np.empty(0, int)], time_type, dtype
 
     @staticmethod
     def read(column: Column) -> tuple[Array, "TimeColumn"]:
@@ -79,7 +79,7 @@ class TimeColumn:
         return ticks, TimeColumn(column, time_type, ticks.dtype)
 
     def write(self, ticks: Array) -> Column:
-        example, time_type = self._example, self.time_type
+        example, time_type = self.example, self.time_type
         values = ticks.view(time_type.numpy_type) if time_type.unit else ticks
         missing = np.empty(0, int) if time_type.unit else np.flatnonzero(is_missing(ticks))
         if missing.size:
@@ -96,7 +96,7 @@ class TimeColumn:
         return column.scatter(missing.tolist(), [None] * missing.size) if missing.size else column
 
     def _write_pandas(self, values: Array, missing: Ints) -> Column:
-        example, time_type = self._example, self.time_type
+        example, time_type = self.example, self.time_type
         wanted = example.to_native().dtype
         native = nw.get_native_namespace(example).Series(values, name=example.name, copy=False)
         if time_type.zone:
@@ -109,12 +109,9 @@ class TimeColumn:
 
     def _can_hold(self, values: Array) -> bool:
         """Whether the column's type will do. Small integers may have been outgrown."""
-        if (
-            not (self._example.dtype.is_integer() and values.size)
-            or self._example.dtype == nw.Int64
-        ):
+        if not (self.example.dtype.is_integer() and values.size) or self.example.dtype == nw.Int64:
             return True
-        room = np.iinfo(str(self._example.dtype).lower())
+        room = np.iinfo(str(self.example.dtype).lower())
         return bool(room.min <= values.min() and values.max() <= room.max)
 
 

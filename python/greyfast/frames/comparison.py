@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from greyfast.evaluation.backtest import Backtest, Plan, backtest
-from greyfast.evaluation.scores import METRICS, rank, score, summarise
-from greyfast.frames.arguments import Models, read_history, read_models
-from greyfast.frames.validation import tabulate
+from greyfast.evaluation.backtest import Backtest, Plan
+from greyfast.evaluation.scores import METRICS, rank, score, summarise, tally
+from greyfast.frames.arguments import Models, TableOptions, read_models
+from greyfast.frames.validation import hold_out, tabulate
 from greyfast.limits import check_choice, check_number
 from greyfast.models.baselines import Drift, Naive
 from greyfast.pipeline.forecaster import Forecaster
 from greyfast.pipeline.intervals import read_levels
-from greyfast.status import warn
 
 if TYPE_CHECKING:
     from greyfast.frames.table import LongTable
@@ -50,12 +49,11 @@ def compare(
     levels = read_levels(check_number("level", level, 0))
     if id_col in ("model", "rank", *METRICS):
         raise ValueError(f"the result has a column {id_col!r} of its own: rename the id column")
-    columns, chosen = (id_col, time_col, target_col), read_models(models, ())
+    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates)
+    chosen = read_models(models, ())
     chosen += [baseline for baseline in (Naive(), Drift()) if baseline not in chosen]
-    chosen, plan = read_models(chosen, (*columns, "cutoff")), Plan.of(h, n_windows, step_size)
-    table = read_history(df, chosen, fallback, columns, X_cols, freq, duplicates)
-    test = backtest(chosen, table.readings, plan, fallback, levels)
-    warn([result.outcome for result in test.results], table.ids_of)
+    chosen = read_models(chosen, (*options.columns, "cutoff"))
+    table, test = hold_out(df, options, chosen, Plan.of(h, n_windows, step_size), fallback, levels)
     return Comparison(table, test, levels[0], by)
 
 
@@ -73,11 +71,19 @@ class Comparison:
 
         `failed` counts the series that it has no score for. It is given `Naive`'s scores there.
         """
-        scores = summarise(self._scores, self._names.index("Naive"))
-        ranks = rank(scores, self.by, self.level)
+        return Comparison.pool([self])
+
+    @staticmethod
+    def pool(parts: Iterable[Comparison]) -> Any:
+        """The `overall` table of a comparison that was made in parts, each with its own series."""
+        totals: Any = 0
+        for part in parts:
+            totals += tally(part._scores, part._names.index("Naive"))
+        scores = summarise(totals)
+        ranks = rank(scores, part.by, part.level)
         order = np.argsort(ranks, kind="stable")
         columns = {name: values[order] for name, values in {"rank": ranks, **scores}.items()}
-        return self._table.of_models([self._names[i] for i in order], columns)
+        return part._table.of_models([part._names[i] for i in order], columns)
 
     @cached_property
     def per_series(self) -> Any:
@@ -93,7 +99,7 @@ class Comparison:
     @cached_property
     def status(self) -> Any:
         """A row for each series, and a column of statuses for each model."""
-        return self._table.statuses([result.outcome for result in self._test.results])
+        return self._table.statuses(self._test.outcomes)
 
     def __repr__(self) -> str:
         heading = (

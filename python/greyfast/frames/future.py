@@ -9,7 +9,8 @@ from greyfast.frames.columns import Column, TimeColumn, read_numbers
 from greyfast.frames.grouping import decoded, find_groups
 from greyfast.frames.table import LongTable, read_frame
 from greyfast.panel import Array, Floats, Ints
-from greyfast.status import Code, refuse_if_common
+from greyfast.partitions import refuse_if_common
+from greyfast.status import Code
 
 
 def read_future(X_df: Any, table: LongTable, ticks: Array) -> Floats:
@@ -31,7 +32,7 @@ def read_future(X_df: Any, table: LongTable, ticks: Array) -> Floats:
         )
 
     uncovered = np.flatnonzero((rows < 0).any(axis=1))
-    refuse_if_common(Code.MISSING_DRIVER, uncovered.size, len(ticks), explain)
+    refuse_if_common(Code.MISSING_DRIVER.name, uncovered.size, len(ticks), explain)
     values = _with_blank(
         [read_numbers(frame.get_column(name))[order] for name in table.driver_names]
     )

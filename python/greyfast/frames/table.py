@@ -8,6 +8,7 @@ import numpy as np
 
 from greyfast.data.arrays import as_panel
 from greyfast.data.drivers import Drivers
+from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Readings, Times
 from greyfast.frames.columns import Column, TimeColumn, read_numbers, take
 from greyfast.frames.grouping import find_groups
@@ -17,6 +18,8 @@ from greyfast.status import NAMES, Outcome
 
 
 class Columns(NamedTuple):
+    """The names of the three columns that every long table has."""
+
     id_col: str
     time_col: str
     target_col: str
@@ -39,6 +42,8 @@ def read_frame(name: str, df: Any, needed: Sequence[str] = ()) -> nw.DataFrame[A
 
 
 class LongTable:
+    """A table's readings, and what it takes to write results beside its ids and times."""
+
     def __init__(
         self,
         df: Any,
@@ -58,7 +63,7 @@ class LongTable:
 
         self.columns, self.driver_names = columns, driver_names
         ticks, self.times = TimeColumn.read(frame.get_column(columns.time_col))
-        self.ids, lengths, row_order, self._id_order = find_groups(frame.get_column(columns.id_col))
+        self.ids, lengths, row_order, self.id_order = find_groups(frame.get_column(columns.id_col))
         rows = slice(None) if row_order is None else row_order
         values, *drivers = (
             read_numbers(frame.get_column(name))[rows]
@@ -75,6 +80,14 @@ class LongTable:
             else None,
         )
 
+    def horizon(self, h: int | None, at: Any) -> Horizon:
+        horizon = Horizon.of_times(h, at, self.readings)
+        if horizon.at is not None and len(horizon.at) > 1:
+            raise ValueError(
+                "for a table, at= must be one list of times, which serves every series"
+            )
+        return horizon
+
     def ids_of(self, rows: Ints) -> list[object]:
         return self.ids[rows].to_list()
 
@@ -87,30 +100,30 @@ class LongTable:
             )
             flat.update(zip(names, np.atleast_2d(values.T), strict=True))
         ordered = {name: self._in_id_order(values) for name, values in flat.items()}
-        return self._frame([take(self.ids, self._rows())], ordered)
+        return self.frame([take(self.ids, self.by_id())], ordered)
 
     def statuses(self, outcomes: Sequence[Outcome]) -> Any:
-        names = self._text("", NAMES.tolist())
+        names = self.text("", NAMES.tolist())
         columns = [
             take(names, self._in_id_order(outcome.codes).astype(np.int64)).alias(outcome.model)
             for outcome in outcomes
         ]
-        return self._frame([take(self.ids, self._rows()), *columns], {})
+        return self.frame([take(self.ids, self.by_id()), *columns], {})
 
     def per_time(self, ticks: Array, columns: Mapping[str, Array]) -> Any:
         """A row for each cell of `ticks`, which like the columns has a row for each series."""
-        ids = take(self.ids, np.repeat(self._rows(), ticks.shape[1]))
+        ids = take(self.ids, np.repeat(self.by_id(), ticks.shape[1]))
         times = self.times.write(self._in_id_order(ticks).ravel())
         flat = {name: self._in_id_order(values).ravel() for name, values in columns.items()}
-        return self._frame([ids, times], flat)
+        return self.frame([ids, times], flat)
 
     def per_window(
         self, series: Ints, ticks: Array, cutoffs: Array, columns: Mapping[str, Array]
     ) -> Any:
         """A row for each cell of `ticks`, which has a row for each window of these series."""
-        if self._id_order is not None:
+        if self.id_order is not None:
             counts = np.bincount(series, minlength=len(self.ids))
-            order = runs(offsets_of(counts)[self._id_order], counts[self._id_order])
+            order = runs(offsets_of(counts)[self.id_order], counts[self.id_order])
             series, ticks, cutoffs = series[order], ticks.take(order, axis=0), cutoffs[order]
             columns = {name: values.take(order, axis=0) for name, values in columns.items()}
         h = ticks.shape[1]
@@ -119,20 +132,20 @@ class LongTable:
             self.times.write(ticks.ravel()),
             self.times.write(np.repeat(cutoffs, h)).alias("cutoff"),
         ]
-        return self._frame(keys, {name: values.ravel() for name, values in columns.items()})
+        return self.frame(keys, {name: values.ravel() for name, values in columns.items()})
 
     def per_model(self, names: Sequence[str], columns: Mapping[str, Array]) -> Any:
         """A row for each model of each series. The columns are shaped (series, models)."""
-        rows = self._rows()
-        models = take(self._text("model", names), np.tile(np.arange(len(names)), rows.size))
+        rows = self.by_id()
+        models = take(self.text("model", names), np.tile(np.arange(len(names)), rows.size))
         flat = {name: self._in_id_order(values).ravel() for name, values in columns.items()}
-        return self._frame([take(self.ids, np.repeat(rows, len(names))), models], flat)
+        return self.frame([take(self.ids, np.repeat(rows, len(names))), models], flat)
 
     def of_models(self, names: Sequence[str], columns: Mapping[str, Array]) -> Any:
         """A row for each model."""
-        return self._frame([self._text("model", names)], columns)
+        return self.frame([self.text("model", names)], columns)
 
-    def _text(self, name: str, values: Sequence[str]) -> Column:
+    def text(self, name: str, values: Sequence[str]) -> Column:
         return nw.new_series(name, list(values), nw.String, backend=self.ids.implementation)
 
     def per_reading(self, columns: Mapping[str, Array]) -> Any:
@@ -142,22 +155,23 @@ class LongTable:
                 f"two columns would be named {self.columns.target_col!r}: change the alias="
             )
         series, ticks = as_panel(self.readings.source), self.readings.times.ticks.values
-        rows = self._rows()
+        rows = self.by_id()
         order = runs(series.bounds[rows], series.lengths[rows])
         ids = take(self.ids, np.repeat(rows, series.lengths[rows]))
         flat = {self.columns.target_col: series.values, **columns}
-        return self._frame(
+        return self.frame(
             [ids, self.times.write(ticks[order])],
             {name: values[order] for name, values in flat.items()},
         )
 
-    def _rows(self) -> Ints:
-        return np.arange(len(self.ids)) if self._id_order is None else self._id_order
+    def by_id(self) -> Ints:
+        """The series in the order of their ids."""
+        return np.arange(len(self.ids)) if self.id_order is None else self.id_order
 
     def _in_id_order(self, values: Array) -> Array:
-        return values if self._id_order is None else values.take(self._id_order, axis=0)
+        return values if self.id_order is None else values.take(self.id_order, axis=0)
 
-    def _frame(self, keys: Sequence[Column], arrays: Mapping[str, Array]) -> Any:
+    def frame(self, keys: Sequence[Column], arrays: Mapping[str, Array]) -> Any:
         # narwhals would copy every column, and turn an Enum into a Categorical.
         backend = self.ids.implementation
         library = backend.to_native_namespace()

@@ -6,10 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from greyfast.evaluation.backtest import Backtest, Plan, backtest
-from greyfast.frames.arguments import Models, distinct_levels, read_history, read_models
+from greyfast.frames.arguments import (
+    Models,
+    TableOptions,
+    distinct_levels,
+    read_history,
+    read_models,
+)
 from greyfast.pipeline.forecaster import Forecaster
-from greyfast.pipeline.intervals import Levels
-from greyfast.pipeline.run import columns_of
+from greyfast.pipeline.results import Levels, columns_of
 from greyfast.status import warn
 
 if TYPE_CHECKING:
@@ -47,15 +52,27 @@ def cross_validate(
         A table of the same kind as `df`, sorted by id, cutoff and time: the id, the time, `cutoff`,
         the reading and a column per model. A window with no reading before its cutoff is left out.
     """
-    columns = id_col, time_col, target_col
-    chosen, plan = read_models(models, (*columns, "cutoff")), Plan.of(h, n_windows, step_size)
-    levels = distinct_levels(level)
-    table = read_history(df, chosen, fallback, columns, X_cols, freq, duplicates)
-    test = backtest(chosen, table.readings, plan, fallback, levels)
-    outcomes = [result.outcome for result in test.results]
-    warn(outcomes, table.ids_of)
+    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates)
+    chosen, levels = read_models(models, (*options.columns, "cutoff")), distinct_levels(level)
+    table, test = hold_out(df, options, chosen, Plan.of(h, n_windows, step_size), fallback, levels)
     frame = tabulate(table, test, levels)
-    return (frame, table.statuses(outcomes)) if return_status else frame
+    return (frame, table.statuses(test.outcomes)) if return_status else frame
+
+
+def hold_out(
+    df: Any,
+    options: TableOptions,
+    models: Sequence[Forecaster],
+    plan: Plan,
+    fallback: Forecaster | None,
+    levels: Levels,
+) -> tuple[LongTable, Backtest]:
+    table = read_history(df, options, models, fallback)
+    data = table.readings.arrange()
+    table.readings.refuse_wrong_freq(data.status)
+    test = backtest(models, data, plan, fallback, levels)
+    warn(test.outcomes, table.ids_of)
+    return table, test
 
 
 def tabulate(table: LongTable, test: Backtest, levels: Levels) -> Any:

@@ -12,6 +12,7 @@ from greyfast.models.autogrey.model import AutoGrey
 from greyfast.models.baselines import Drift
 from greyfast.models.grey.gm11 import GM11
 from greyfast.panel import Floats, Ints
+from greyfast.pipeline.fit import Fit
 from greyfast.pipeline.forecaster import Forecaster, check_forecaster
 from greyfast.pipeline.intervals import read_levels
 from greyfast.status import warn
@@ -90,7 +91,8 @@ class GreyForecaster(BaseForecaster):
         named = {} if drivers is None else {f"x{j}": each for j, each in enumerate(drivers.T)}
         table = pd.DataFrame({"unique_id": ids, "ds": times, "y": values, **named}, copy=False)
         table = table.take(np.argsort(series, kind="stable"))
-        (self.model_,) = frames.fit(table, model, fallback=self.fallback, X_cols=list(named))._fits
+        (state,) = frames.fit(table, model, fallback=self.fallback, X_cols=list(named)).states
+        self.model_ = Fit(state, "ragged")
         return self
 
     def _update(self, y: Any, X: Any = None, update_params: bool = True) -> Self:
@@ -116,7 +118,7 @@ class GreyForecaster(BaseForecaster):
 
     def _forecast(self, fh: Any, X: Any, level: Any) -> tuple[Any, Floats, Any]:
         """The result's index, the forecast, and a row for each lower and each upper bound."""
-        fit, future = self.model_, None
+        fit, future = self.model_.state, None
         asked = index = self._index(fh)
         kept: Ints | slice = slice(None)
         if self._drivers is not None:  # they act on all later steps, so no step can be skipped
@@ -127,13 +129,13 @@ class GreyForecaster(BaseForecaster):
             kept = steps - 1
 
         at = self._by_series(_plain(asked.get_level_values(-1)))
-        values, outcome, bands = fit._predict(
-            Horizon.of(None, at, fit._readings, future), read_levels(level)
+        values, outcome, bands = fit.predict(
+            Horizon.of(None, at, fit.readings, future), read_levels(level)
         )
         if self.instances_ is None:
             outcome.raise_if_lost()
         names = pd.RangeIndex(1) if self.instances_ is None else self.instances_
-        warn([fit._news(outcome)], lambda rows: names[rows].tolist())
+        warn([fit.news(outcome)], lambda rows: names[rows].tolist())
         bounds = None if bands is None else bands[..., kept].reshape(-1, len(index))
         return index, values[:, kept].ravel(), bounds
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from greyfast.kernels.launch import launch
-from greyfast.panel import NO_OFFSETS, Array, Codes, Floats, Ints, Panel, offsets_of
+from greyfast.panel import NO_OFFSETS, NO_SERIES, Array, Codes, Floats, Ints, Panel, offsets_of
 
 
 class Spacing(IntEnum):
@@ -29,7 +29,7 @@ class Clock(NamedTuple):
 
 
 # Reading k is at position k.
-NO_CLOCK = Clock(NO_OFFSETS, Panel(np.empty(0), NO_OFFSETS, 0, 0), np.empty(0, np.uint8))
+NO_CLOCK = Clock(NO_OFFSETS, NO_SERIES, np.empty(0, np.uint8))
 
 
 class GridPlan(NamedTuple):

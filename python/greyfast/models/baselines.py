@@ -6,9 +6,11 @@ from typing import ClassVar
 import numpy as np
 
 from greyfast.data.grid import Grid
+from greyfast.data.readings import Arranged
 from greyfast.kernels import series as kernels
-from greyfast.panel import Codes, Floats, Panel
+from greyfast.panel import Floats, Panel
 from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import Solution
 
 
@@ -23,9 +25,8 @@ class _RandomWalk(Forecaster):
     def _solve(self, grid: Grid) -> Solution:
         return _Walk(grid, self._drifts)
 
-    def _forecast_regular(self, series: Panel, out: Floats, status: Codes) -> bool:
-        series = series if self.window is None else series.tail(self.window)
-        kernels.walk(series, self._drifts, out, status)
+    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
+        kernels.walk(data.series.tail(self.window), self._drifts, out.values, out.status)
         return True
 
 

@@ -1,4 +1,4 @@
-"""A model fitted to a whole batch, with its results mapped back to the batch's series and times."""
+"""The general path, which takes any model to any series and times."""
 
 from copy import copy
 from typing import Self
@@ -12,31 +12,36 @@ from greyfast.kernels import series as kernels
 from greyfast.limits import MAX_HORIZON
 from greyfast.panel import Codes, Floats, Ints, Panel
 from greyfast.pipeline.solution import Solution, Solver, reach_of
-from greyfast.status import Code
+from greyfast.record import Record, Tree
+from greyfast.status import Code, is_failure
 
 _MOST_LATE = 8  # missing readings at the end, beyond which stepping past them stops paying
 
 
 class BatchSolution:
-    """Where there are two ways to a value, each series' own data choose between them, so that its
-    neighbours cannot change so much as its last bit.
+    """A model's `Solution`, mapped back from its grid to the batch's series and times.
 
-    The methods silence numpy's floating-point warnings, since a status reports what they would.
+    Where there are two ways to a value, each series' own data choose between them, so that its
+    neighbours cannot change so much as its last bit. The methods silence numpy's floating-point
+    warnings, since a status reports what they would.
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, model: Solver, data: Arranged) -> None:
+    def __init__(self, model: Solver, data: Arranged, learnt: Record | None = None) -> None:
         if not model._driver_use:
             data = data._replace(drivers=None)
         self.data = data = data.within(model._window)
         self._grid = Grid(data, model._shortest(data.driver_count), model._sampling)
-        self._solution = model._solve(self._grid)
+        self._solution = model._restore(self._grid, learnt) if learnt else model._solve(self._grid)
         self.status = self._grid.status.copy()
         self.status[self._grid.rows] = self._solution.status
 
+    def learnt(self) -> Tree:
+        return self._solution.learnt()
+
     def _per_series(self, values: Floats) -> Floats:
         spread = np.array(self._grid.to_batch(values))
-        spread[np.flatnonzero(self.status)] = np.nan
+        spread[np.flatnonzero(is_failure(self.status))] = np.nan
         return spread
 
     @np.errstate(all="ignore")
@@ -66,7 +71,7 @@ class BatchSolution:
         if aligned.any() and not aligned.all():
             values[series.spread(aligned)] = self._solution.fitted()[grid.series.spread(on_grid)]
         if self.status.any():
-            values[series.spread(self.status != 0)] = np.nan
+            values[series.spread(is_failure(self.status))] = np.nan
         return values
 
     @np.errstate(all="ignore")
@@ -96,14 +101,15 @@ class BatchSolution:
                 future = grid.drivers_ahead(future, steps.matrix, max(reach_of(beyond), horizon.h))
                 needed = np.arange(future.shape[1]) < beyond.max(axis=1, keepdims=True)
                 lost = (needed & ~np.isfinite(future).all(axis=2)).any(axis=1)
-                status[(status == 0) & lost] = Code.MISSING_DRIVER
+                status[~is_failure(status) & lost] = Code.MISSING_DRIVER
                 solution = solution.given(future)
             values = solution.at(steps).reshape(-1, horizon.h)
             if simple.any():
                 values[simple] = _ahead(solution, late * simple, horizon.h)[simple]
             if (lost := ~np.isfinite(values)).any():
-                status[(status == 0) & (lost & (beyond <= 0)).any(axis=1)] = Code.TOO_EARLY
-                status[(status == 0) & (lost & ~(beyond <= MAX_HORIZON)).any(axis=1)] = Code.TOO_FAR
+                early, far = (lost & (beyond <= 0)), (lost & ~(beyond <= MAX_HORIZON))
+                status[~is_failure(status) & early.any(axis=1)] = Code.TOO_EARLY
+                status[~is_failure(status) & far.any(axis=1)] = Code.TOO_FAR
 
         batch_status = self.status.copy()
         batch_status[grid.rows] = status

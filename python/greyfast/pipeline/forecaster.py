@@ -11,15 +11,20 @@ import numpy as np
 from greyfast.data.arrays import Layout, as_panel, read_series
 from greyfast.data.drivers import read_drivers
 from greyfast.data.horizon import Horizon, read_h
-from greyfast.data.readings import Readings
+from greyfast.data.readings import Arranged, Readings
 from greyfast.data.time.times import times_in_index
 from greyfast.panel import Array, Panel
 from greyfast.pipeline.description import describe
 from greyfast.pipeline.fit import Fit
 from greyfast.pipeline.intervals import read_levels
-from greyfast.pipeline.run import finish_small, forecast_batch, forecast_small
+from greyfast.pipeline.piece import forecast_piece
+from greyfast.pipeline.results import Forecast, Outputs
+from greyfast.pipeline.run import run
 from greyfast.pipeline.solution import DriverUse, Solver
+from greyfast.pipeline.state import FitState
 from greyfast.status import warn
+
+_SMALL = 1 << 20
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,17 +56,17 @@ class Forecaster(Solver):
             t = times_in_index(y)
         untimed = t is None and at is None and freq is None and duplicates is None
         plain = untimed and X is None and X_future is None and fallback is None and level is None
-        if plain and (small := forecast_small(self, source, read_h(h))):
-            values, status = small
-            if not (return_status or np.count_nonzero(status)):
-                return values[0] if layout == "single" else values
-            result = finish_small(self, source, values, status)
+        # The run's own work costs as much as the forecasts of a few thousand short series.
+        if plain and type(source) is Panel and self._is_small(source, steps := read_h(h)):
+            out = Outputs.empty(source.row_count, steps)
+            forecast_piece(self, Arranged(source), Horizon(steps), out)
+            if not (return_status or np.count_nonzero(out.status)):
+                return out.values[0] if layout == "single" else out.values
+            result = Forecast(out.values, self._outcome(out.status, 0))
         else:
             readings = self._read(source, layout, t, X, freq, duplicates, fallback)
             horizon = Horizon.of(h, at, readings, X_future)
-            (result,) = forecast_batch(
-                [self], readings, horizon, fallback, None, read_levels(level)
-            )
+            (result,) = run([self], readings, horizon, fallback, read_levels(level))
         answer = result.deliver(layout == "single", return_status, level)
         warn([result.outcome])
         return answer
@@ -95,11 +100,16 @@ class Forecaster(Solver):
         source, layout = read_series(y)
         t = times_in_index(y) if t is None else t
         readings = self._read(source, layout, t, X, freq, duplicates, fallback).copy()
-        fit = Fit(self, readings, readings.arrange(), layout, fallback)
+        state = FitState(self, readings, readings.arrange(), fallback)
         if layout == "single":
-            fit._outcome.raise_if_lost()
-        warn([fit._outcome])
-        return fit
+            state.outcome.raise_if_lost()
+        warn([state.outcome])
+        return Fit(state, layout)
+
+    def _is_small(self, series: Panel, h: int) -> bool:
+        """Whether these series alone make one piece that the model can take."""
+        size = series.values.size + series.row_count * h
+        return 0 < size <= _SMALL and self._driver_use is not DriverUse.REQUIRED
 
     def _read(
         self,

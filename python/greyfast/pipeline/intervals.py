@@ -13,11 +13,11 @@ from greyfast.data.windows import Windows
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Clock, Sampling, Spacing
 from greyfast.limits import MAX_LEVELS, check_number, check_size
-from greyfast.panel import Bools, Codes, Floats, Ints, Panel
-from greyfast.pipeline.piece import forecast_piece, looks_gappy
+from greyfast.panel import Bools, Floats, Ints, Panel
+from greyfast.pipeline.piece import forecast_piece
+from greyfast.pipeline.results import Levels, Outputs
 from greyfast.pipeline.solution import Solver
-
-Levels = tuple[float, ...]
+from greyfast.status import wants_fallback
 
 ROOM = 24  # about how many more numbers a series takes while its interval is found
 _RECENT = 9  # intervals between readings
@@ -37,57 +37,40 @@ def read_levels(level: Any) -> Levels:
     return levels
 
 
-def forecast_with_bands(
-    model: Solver,
-    piece: Readings,
-    data: Arranged,
-    horizon: Horizon,
-    forecast: Floats,
-    status: Codes,
-    levels: Levels,
-    out: Floats,
-) -> None:
-    """`forecast_piece` and then `write_bands`, in one pass where the model can do that."""
-    if horizon.regular(data).all() and not looks_gappy(data.series):
-        misses = model._own_misses(data, forecast, status)
-        if misses is not None and not status.any():
-            _write(model, data, forecast, None, levels, out, misses)
-            return
-    forecast_piece(model, piece, data, horizon, forecast, status)
-    write_bands(model, data, horizon, forecast, levels, out)
+def write_bands(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> None:
+    """Writes any bands that are asked for around the forecasts in `out`."""
+    if out.levels:
+        with np.errstate(all="ignore"):
+            _write(model, data if model._driver_use else data._replace(drivers=None), horizon, out)
 
 
-@np.errstate(all="ignore")
-def write_bands(
-    model: Solver, data: Arranged, horizon: Horizon, forecast: Floats, levels: Levels, out: Floats
-) -> None:
-    """`out` is shaped (levels, 2, series, h), for the lower and the upper bounds."""
-    if not model._driver_use:
-        data = data._replace(drivers=None)
+def bands_from_misses(series: Panel, misses: Floats, steps: Floats | None, out: Outputs) -> None:
+    """`steps` tells how far ahead each forecast is, unless that is 1, 2, 3 and so on."""
+    assert out.bands is not None
+    for level, bounds in zip(out.levels, out.bands, strict=True):
+        kernels.band(series, misses, out.values, steps, level, bounds)
+
+
+def _write(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> None:
     if horizon.regular(data).all() and np.isfinite(data.series.values).all():
         known = Arranged(data.series, drivers=data.drivers, known_seasons=data.seasons())
-        _write(model, known, forecast, None, levels, out)
+        bands_from_misses(known.series, _misses(model, known), None, out)
         return
 
-    out[:] = np.nan
-    rows = np.flatnonzero(~np.isnan(forecast[:, 0]))
+    out.put(slice(None), out.values, np.nan)
+    rows = np.flatnonzero(~np.isnan(out.values[:, 0]))
     readings, positions = _present(data, rows)
     steps = horizon.positions(data)[rows] - positions.last[:, None]
     dense = _nearly_complete(positions, data.driver_count > 0)
     if data.timeline:
         clock = data.timeline.clock
         dense &= clock.spacing[clock.schedule[rows]] != Spacing.UNEVEN
-    for filled in True, False:
-        if (chosen := np.flatnonzero(dense == filled)).size:
-            own, times = readings.take(chosen), positions.take(chosen)
-            own = (
-                _filled(own, times)
-                if filled
-                else own._replace(times=Times(times, TimeType(), None, None))
-            )
-            part = np.empty((len(levels), 2, chosen.size, horizon.h))
-            _write(model, own.arrange(), forecast[rows[chosen]], steps[chosen], levels, part)
-            out[:, :, rows[chosen]] = part
+    for prepare, marked in (_filled, dense), (_timed, ~dense):
+        if (chosen := np.flatnonzero(marked)).size:
+            own = prepare(readings.take(chosen), positions.take(chosen)).arrange()
+            part = out.take(rows[chosen])
+            bands_from_misses(own.series, _misses(model, own), steps[chosen], part)
+            out.put(rows[chosen], part.values, part.bands)
 
 
 def _present(data: Arranged, rows: Ints) -> tuple[Readings, Panel]:
@@ -115,41 +98,28 @@ def _filled(readings: Readings, positions: Panel) -> Readings:
     """Readings at whole positions, interpolated to all those between."""
     count, first = positions.row_count, positions.first
     clock = Clock(np.arange(count), positions, np.full(count, Spacing.GAPPY, np.uint8))
-    lengths, grid = (
-        (positions.last - first).astype(np.int64) + 1,
-        np.column_stack([first, np.ones(count)]),
-    )
+    lengths = (positions.last - first).astype(np.int64) + 1
+    grid = np.column_stack([first, np.ones(count)])
     values = kernels.resample(as_panel(readings.source), clock, Sampling.INTERPOLATE, grid, lengths)
     return readings._replace(source=Panel.from_lengths(values, lengths))
 
 
-def _write(
-    model: Solver,
-    data: Arranged,
-    forecast: Floats,
-    steps: Floats | None,
-    levels: Levels,
-    out: Floats,
-    misses: Floats | None = None,
-) -> None:
-    if misses is None and not data.timeline:
-        rows = data.series.row_count
-        misses = model._own_misses(data, np.empty((rows, 0)), np.empty(rows, np.uint8))
-    misses = _misses_of_refits(model, data) if misses is None else misses
-    for level, bounds in zip(levels, out, strict=True):
-        kernels.band(data.series, misses, forecast, steps, level, bounds)
+def _timed(readings: Readings, positions: Panel) -> Readings:
+    return readings._replace(times=Times(positions, TimeType(), None, None))
 
 
-def _misses_of_refits(model: Solver, data: Arranged) -> Floats:
+def _misses(model: Solver, data: Arranged) -> Floats:
     """The errors of the next two readings from each origin; NaN where the model fails."""
+    if not data.timeline and (own := model._own_misses(data)) is not None:
+        return own
     origins = model._origins
     windows = Windows.before_the_end(data.series, np.arange(1, origins + 1))
     errors = windows.following(data.series.values, 2)
     for rows, readings, horizon in windows.tasks(data, 2):
-        values, status = np.empty((readings.row_count, 2)), np.empty(readings.row_count, np.uint8)
-        forecast_piece(model, readings, readings.arrange(), horizon, values, status)
-        values[np.flatnonzero(status)] = np.nan  # a wild forecast would not have been trusted
-        errors[rows] -= values
+        out = Outputs.empty(readings.row_count, 2)
+        forecast_piece(model, readings.arrange(), horizon, out)
+        out.values[np.flatnonzero(wants_fallback(out.status))] = np.nan  # it would not be trusted
+        errors[rows] -= out.values
     if data.timeline:  # a reading after a long gap was harder to foresee
         timed, ticks = windows.on_schedules(data)
         gaps = timed.following(ticks, 2) - ticks[timed.start + timed.known - 1, None]

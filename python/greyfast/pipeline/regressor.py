@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from greyfast.panel import Codes, Floats, Ints
 from greyfast.pipeline.description import describe
+from greyfast.record import Record, Tree
 
 
 class Examples(NamedTuple):
@@ -27,18 +28,33 @@ class Trained(ABC):
     @abstractmethod
     def status(self) -> Codes: ...
 
+    @property
+    @abstractmethod
+    def sizes(self) -> tuple[int, int, int]:
+        """The number of tables, of inputs and of outputs."""
+
+    @abstractmethod
+    def learnt(self) -> Tree:
+        """What a saved fit holds, for `Regressor._restore`."""
+
     @abstractmethod
     def apply(self, inputs: Floats, offsets: Ints) -> Floats:
         """The outputs for each row of `inputs`, whose rows `offsets` deal out to the tables."""
 
 
 class Regressor(ABC):
+    """A model that learns a table's targets from its inputs."""
+
     @property
     def _fewest_rows(self) -> int:
         return 2
 
     @abstractmethod
     def _train(self, examples: Examples) -> Trained: ...
+
+    @abstractmethod
+    def _restore(self, learnt: Record) -> Trained:
+        """What stated `learnt`, without training. It must check what it reads."""
 
     def __repr__(self) -> str:
         return describe(self)

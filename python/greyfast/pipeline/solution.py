@@ -1,4 +1,4 @@
-"""What a model must provide. Times, gaps, statuses and shapes are the common layer's business."""
+"""What a model must provide. Times, gaps, statuses and shapes are the pipeline's business."""
 
 from __future__ import annotations
 
@@ -16,8 +16,10 @@ from greyfast.data.readings import Arranged
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Sampling
 from greyfast.limits import MAX_HORIZON, MAX_LENGTH, check_integer, check_size
-from greyfast.panel import Codes, Floats, Panel
-from greyfast.status import Code
+from greyfast.panel import NO_ROWS, Codes, Floats, Ints, Panel
+from greyfast.pipeline.results import Outputs
+from greyfast.record import Record, Tree
+from greyfast.status import Code, Outcome
 
 
 class Solution(ABC):
@@ -38,6 +40,10 @@ class Solution(ABC):
     @abstractmethod
     def ahead(self, h: int) -> Floats:
         """The next `h` steps, a row for each series."""
+
+    def learnt(self) -> Tree:
+        """What a saved fit must hold beside the readings, for `Solver._restore`."""
+        return {}
 
     def params(self) -> dict[str, Floats]:
         return {}
@@ -93,7 +99,7 @@ class DriverUse(IntEnum):
 
 @dataclass(frozen=True, repr=False)
 class Solver(ABC):
-    """The side of a forecaster that faces the common layer."""
+    """The side of a `Forecaster` that faces the pipeline: it turns a Grid into a Solution."""
 
     window: int | None = field(default=None, kw_only=True)
     alias: str | None = field(default=None, kw_only=True)
@@ -115,6 +121,10 @@ class Solver(ABC):
     @abstractmethod
     def _solve(self, grid: Grid) -> Solution: ...
 
+    def _restore(self, grid: Grid, learnt: Record) -> Solution:
+        """The solution that stated `learnt`, without training. It must check what it reads."""
+        return self._solve(grid)
+
     def _check(self) -> None:  # noqa: B027
         """Refuses bad options."""
 
@@ -122,21 +132,25 @@ class Solver(ABC):
         """One series' fitted model, as a paper would print it."""
         return []
 
-    def _forecast_regular(self, series: Panel, out: Floats, status: Codes) -> bool:
-        """Forecasts evenly spaced series straight into `out`, if the model has a kernel for that.
+    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
+        """The fast path: forecasts straight into `out`, if the model has a kernel for that.
 
-        The result must equal the general path's. A series that the kernel marks NOT_FINITE is
-        then sent along that path.
+        The result must equal the general path's. A series that the kernel marks NOT_FINITE, or
+        whose times are not regular, is then sent along that path.
         """
         return False
 
-    def _forecast_arranged(self, data: Arranged, out: Floats, status: Codes) -> bool:
-        """The same, for a model that looks at the calendar."""
-        return self._forecast_regular(data.series, out, status)
+    @property
+    def _own_bands(self) -> bool:
+        """Whether the fast path also writes any bands that `out` asks for."""
+        return False
 
-    def _own_misses(self, data: Arranged, out: Floats, status: Codes) -> Floats | None:
-        """`_forecast_arranged` and the rolling-origin errors, if it needs no refits for those."""
+    def _own_misses(self, data: Arranged) -> Floats | None:
+        """The rolling-origin errors of complete, regular series, if they need no refits."""
         return None
+
+    def _outcome(self, codes: Codes, drivers: int, replaced: Ints = NO_ROWS) -> Outcome:
+        return Outcome(self.name, codes, self._shortest(drivers), replaced)
 
     @property
     def _origins(self) -> int:

@@ -1,10 +1,13 @@
 """One series' fit as a paper would print it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from greyfast.panel import Floats
+from greyfast.pipeline.batch import BatchSolution
+from greyfast.pipeline.diagnostics import diagnose
+from greyfast.pipeline.solution import Solver
 
 _MOST_ROWS = 60
 
@@ -16,18 +19,17 @@ class Summary(str):
         return ""
 
 
-def write_summary(
-    heading: str,
-    equations: Sequence[str],
-    params: Mapping[str, Any],
-    limit: float,
-    table: Sequence[Floats],
-    checks: Mapping[str, Any],
-) -> list[str]:
-    """`table` has the readings, the fitted values and the relative errors."""
-    lines = [heading, "", *equations]
+def write_summary(heading: str, model: Solver, solution: BatchSolution, i: int) -> list[str]:
+    """The lines for series `i`."""
+    series, own = solution.data.series, slice(i, i + 1)
+    readings, fitted = series.take(own), series.like(solution.fitted()).take(own).values
+    found = diagnose(readings, fitted, solution.development()[own], model._accumulated)
+    table = readings.values, fitted, found.per_reading["relative_errors"]
+    checks = {name: each.tolist()[0] for name, each in found.per_series.items()}
+    params = {name: each[i] for name, each in solution.params().items()}
+    lines = [heading, "", *model._equations(params)]
     lines.append(", ".join(f"{name} = {_number(value)}" for name, value in params.items()))
-    if not math.isnan(limit):
+    if not math.isnan(limit := solution.limit()[i]):
         lines.append(f"final value = {limit:.6g}")
     return [*lines, "", *_table(*table), "", *_checks(checks)]
 

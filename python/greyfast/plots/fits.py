@@ -9,9 +9,8 @@ from greyfast.data.horizon import Horizon
 from greyfast.data.time.ticks import NOT_A_TIME, TimeType, is_missing
 from greyfast.limits import check_integer
 from greyfast.panel import Array, Ints
-from greyfast.pipeline.fit import Fit
-from greyfast.pipeline.intervals import Levels, read_levels, write_bands
-from greyfast.pipeline.run import Forecast, empty_bands, finish
+from greyfast.pipeline.results import Levels
+from greyfast.pipeline.state import FitState
 from greyfast.plots import drawing
 from greyfast.status import NAMES
 
@@ -19,26 +18,25 @@ USUAL_PLOTS, MOST_PLOTS = 6, 100
 
 
 def plot_fit(
-    fit: Fit, h: int | None, at: Any, X_future: Any, level: Any, series: Any, ax: Any
+    fit: FitState, single: bool, horizon: Horizon, levels: Levels, series: Any, ax: Any
 ) -> Any:
-    count = fit._readings.row_count
+    count = fit.readings.row_count
     wanted = range(min(count, USUAL_PLOTS)) if series is None else np.ravel(series).tolist()
     rows = [check_integer("series", i, -count, count - 1) % count for i in wanted]
-    titles = [repr(fit.model) if fit._layout == "single" else f"series {i}" for i in rows]
-    horizon = Horizon.of(h, at, fit._readings, X_future)
-    charts = gather([fit], horizon, read_levels(level), np.array(rows, np.int64), titles)
-    times = fit._readings.times
+    titles = [repr(fit.model) if single else f"series {i}" for i in rows]
+    charts = gather([fit], horizon, levels, np.array(rows, np.int64), titles)
+    times = fit.readings.times
     x_label = "reading" if times is None else "days" if times.time_type.durations else ""
     return drawing.draw_forecasts(charts, x_label, "", ax)
 
 
 def gather(
-    fits: Sequence[Fit], horizon: Horizon, levels: Levels, rows: Ints, titles: Sequence[str]
+    fits: Sequence[FitState], horizon: Horizon, levels: Levels, rows: Ints, titles: Sequence[str]
 ) -> list[drawing.Chart]:
     """A chart for each of these rows, with every fit. The fits share their readings."""
     check_integer("the number of series to plot", rows.size, 1, MOST_PLOTS)
-    readings = fits[0]._readings.take(rows)
-    data, series = readings.arrange(), fits[0]._series.take(rows)
+    readings = fits[0].readings.take(rows)
+    data, series = fits[0].data.take(rows), fits[0].series.take(rows)
     if readings.times is None:
         times, ahead = series.steps() + 1.0, horizon.positions(data) + 1
     else:
@@ -47,8 +45,8 @@ def gather(
             np.resize(ticks.values, series.values.size), time_type
         )  # one row may serve all
         ahead = _shown(horizon.take(rows).ticks(data), time_type)
-    forecasts = [_forecast(fit, horizon, levels, rows) for fit in fits]
-    fitted = [fit._fitted().take(rows).values for fit in fits]
+    forecasts = [fit.predict(horizon, levels, rows) for fit in fits]
+    fitted = [fit.fitted().take(rows).values for fit in fits]
 
     charts = []
     for i, title in enumerate(titles):
@@ -61,22 +59,12 @@ def gather(
                 drawing.Outlook(outcome.model, in_sample[past], values[i, future], named)
             )
             if code := outcome.codes[i]:
-                rescued = ", fallback shown" * bool(outcome.replaced and np.isfinite(values[i, 0]))
+                rescued = ", fallback shown" * (i in outcome.replaced)
                 title += f" ({outcome.model}: {NAMES[code]}{rescued})"
         charts.append(
             drawing.Chart(title, times[past], series.values[past], ahead[i, future], outlooks)
         )
     return charts
-
-
-def _forecast(fit: Fit, horizon: Horizon, levels: Levels, rows: Ints) -> Forecast:
-    """Bands refit the model, so they are found only for the series that are drawn."""
-    values, status = fit._solved.forecast(horizon)
-    values, status = values[rows], status[rows]
-    readings, horizon = fit._readings.take(rows), horizon.take(rows)
-    if (bands := empty_bands(levels, *values.shape)) is not None:
-        write_bands(fit.model, readings.arrange(), horizon, values, levels, bands)
-    return finish(fit.model, readings, horizon, fit._fallback, values, status, levels, bands)
 
 
 def _shown(ticks: Array, time_type: TimeType) -> Array:

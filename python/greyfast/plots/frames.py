@@ -4,26 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from greyfast.frames.api import FrameFit, _read_horizon, _with_future
-from greyfast.frames.arguments import distinct_levels
+from greyfast.data.horizon import Horizon
 from greyfast.frames.table import LongTable
 from greyfast.panel import Ints
+from greyfast.pipeline.results import Levels
+from greyfast.pipeline.state import FitState
 from greyfast.plots import drawing
 from greyfast.plots.fits import USUAL_PLOTS, gather
 
 
 def plot_frame_fit(
-    fit: FrameFit, h: int | None, at: Any, X_df: Any, level: Any, ids: Any, ax: Any
+    table: LongTable, fits: list[FitState], horizon: Horizon, levels: Levels, ids: Any, ax: Any
 ) -> Any:
-    table = fit._table
-    if (X_df is None) == bool(table.driver_names):
-        raise ValueError("X_df must be given if the fit has drivers, and only then")
-    horizon = _read_horizon(table, h, at)
-    if X_df is not None:
-        horizon = _with_future(horizon, X_df, table, horizon.ticks(fit._data))
-    rows = table._rows()[:USUAL_PLOTS] if ids is None else _find(table, ids)
+    rows = table.by_id()[:USUAL_PLOTS] if ids is None else _find(table, ids)
     titles = list(map(str, table.ids_of(rows)))
-    charts = gather(fit._fits, horizon, distinct_levels(level), rows, titles)
+    charts = gather(fits, horizon, levels, rows, titles)
     _, time_col, target_col = table.columns
     x_label = f"{time_col}, days" if table.times.time_type.durations else str(time_col)
     return drawing.draw_forecasts(charts, x_label, str(target_col), ax)

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from greyfast.atomic import replacing
-from greyfast.frames.api import _read_horizon
-from greyfast.frames.arguments import read_models, read_table
+from greyfast.frames.arguments import TableOptions, read_models, read_table
 from greyfast.frames.columns import take
 from greyfast.limits import check_number, check_size
 from greyfast.panel import Array, Ints, runs
 from greyfast.pipeline.forecaster import Forecaster, check_forecaster
 from greyfast.pipeline.intervals import read_levels
-from greyfast.pipeline.run import columns_of
+from greyfast.pipeline.results import columns_of
 from greyfast.pipeline.solution import DriverUse
 from greyfast.report.figures import Figures
 from greyfast.report.notes import spell, write_notes
@@ -69,8 +68,8 @@ class Report:
         self.model = model = _read_model(model, fallback, (id_col, time_col))
         levels = () if level is None else read_levels(check_number("level", level, 0))
         limit, columns = read_threshold(threshold), (id_col, time_col, target_col)
-        self._source = source = read_table(df, columns, None, None, freq, duplicates)
-        horizon, count = _read_horizon(source, h, at), source.readings.row_count
+        self._source = source = read_table(df, TableOptions(columns, None, freq, duplicates))
+        horizon, count = source.horizon(h, at), source.readings.row_count
         if horizon.at is not None:
             times = np.unique(horizon.at)
             horizon = horizon._replace(h=times.size, at=times[None])
@@ -91,16 +90,16 @@ class Report:
     def table(self) -> Any:
         """A row for each series, in the page's order, with all of the page's figures for it."""
         source, order = self._source, self._order
-        columns = {"status": take(source._text("", NAMES.tolist()), self._codes)}
+        columns = {"status": take(source.text("", NAMES.tolist()), self._codes)}
         if self._risks:
-            columns = {"risk": take(source._text("", _RISKS), self._risks.grade[order]), **columns}
+            columns = {"risk": take(source.text("", _RISKS), self._risks.grade[order]), **columns}
         named = {name: column.to_native() for name, column in columns.items()}
         for name, values in self._columns().items():
             named[name] = source.times.write(values).to_native() if name in _TIMES else values
         named |= {f"param_{name}": each[order] for name, each in self._figures.params.items()}
         taken = source.columns.id_col
         named = {name + "_" * (name == taken): values for name, values in named.items()}
-        return source._frame([take(source.ids, order)], named)
+        return source.frame([take(source.ids, order)], named)
 
     @cached_property
     def forecast(self) -> Any:
@@ -126,7 +125,7 @@ class Report:
         return f"<Report of {self.model!r} on {self._order.size:,} series>"
 
     def _rank(self) -> Ints:
-        figures, by_id = self._figures, self._source._rows()
+        figures, by_id = self._figures, self._source.by_id()
         by_rate = -np.abs(figures.rate), np.isnan(figures.result.values[:, 0])
         keys = self._risks.keys if self._risks else by_rate
         order: Ints = by_id[np.lexsort([key[by_id] for key in keys])]

@@ -1,4 +1,4 @@
-"""The file that holds a saved fit, and the parts of it that know nothing of models.
+"""Saved fits. Each model states and restores what it has learnt, and all the rest is here.
 
 docs/saving.md is the contract. A file is never trusted: it gives readings, options and learnt
 numbers, each checked as it is read, and every offset and index is worked out anew from those.

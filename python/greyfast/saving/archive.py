@@ -14,7 +14,7 @@ from numpy.lib import format as npy
 from greyfast.atomic import replacing
 from greyfast.limits import MAX_CELLS
 from greyfast.panel import Array
-from greyfast.saving.record import Record, Tree
+from greyfast.record import Record, Tree
 
 T = TypeVar("T")
 FilePath = str | os.PathLike[str]

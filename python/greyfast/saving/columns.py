@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from greyfast.data.time.times import zone_of
+from greyfast.record import Record, Tree
 from greyfast.saving.objects import pack_objects, unpack_objects
-from greyfast.saving.record import Record, Tree
 from greyfast.saving.zones import find_zone, pack_zone, unpack_zone
 
 _UNITS = ("s", "ms", "us", "ns")

@@ -12,8 +12,8 @@ from greyfast.limits import check_size
 from greyfast.models.combining.hybrid import Correction
 from greyfast.pipeline.forecaster import Forecaster
 from greyfast.pipeline.regressor import Regressor
+from greyfast.record import Record, Tree
 from greyfast.saving.archive import Unavailable
-from greyfast.saving.record import Record, Tree
 
 # Each model keeps arrays as large as the readings, and each level can double the work of the next.
 MOST_MODELS = 1_000

@@ -1,4 +1,4 @@
-"""Fits to long tables, packed for `greyfast.saving` and unpacked again."""
+"""Fits to long tables."""
 
 from typing import Any
 
@@ -8,16 +8,16 @@ from greyfast.frames.api import FrameFit
 from greyfast.frames.arguments import read_models
 from greyfast.frames.columns import Column, TimeColumn, wrap
 from greyfast.frames.table import Columns, LongTable
+from greyfast.pipeline.state import FitState
+from greyfast.record import Record
 from greyfast.saving import archive
 from greyfast.saving.columns import LIBRARIES
-from greyfast.saving.fits import pack_fits, unpack_fits
+from greyfast.saving.fits import pack_states, unpack_states
 from greyfast.saving.objects import pack_objects, unpack_objects
 from greyfast.saving.readings import unpack_readings
-from greyfast.saving.record import Record
 
 
-def save(fit: FrameFit, path: archive.FilePath) -> None:
-    table = fit._table
+def save(table: LongTable, states: list[FitState], path: archive.FilePath) -> None:
     library = str(table.ids.implementation)
     if library not in LIBRARIES:
         raise TypeError(f"cannot save a fit to a {library} table: pickle the fit")
@@ -28,48 +28,44 @@ def save(fit: FrameFit, path: archive.FilePath) -> None:
         "columns": pack_objects(list(table.columns)),
         "driver_columns": pack_objects(list(table.driver_names)),
         "ids": pack(table.ids.to_native()),
-        "id_order": table._id_order,
-        "time_type": pack(table.times._example.to_native()),
+        "id_order": table.id_order,
+        "time_type": pack(table.times.example.to_native()),
     }
-    archive.write(path, tree | pack_fits(fit._fits))
+    archive.write(path, tree | pack_states(states))
 
 
 def unpack_frame_fit(record: Record) -> FrameFit:
-    fit = FrameFit.__new__(FrameFit)
-    fit._table = table = _unpack_table(record)
-    fit._data = table.readings.arrange()
-    fit._fits = unpack_fits(record, table.readings, fit._data, "ragged")
-    models: Any = [each.model for each in fit._fits]
+    table = _SavedTable(record)
+    states = unpack_states(record, table.readings)
+    models: Any = [state.model for state in states]
     read_models(models, table.columns[:2])
-    return fit
+    return FrameFit(table, states)
 
 
-def _unpack_table(record: Record) -> LongTable:
-    table = LongTable.__new__(LongTable)
-    table.readings = readings = unpack_readings(record.part("readings"))
-    table.columns = Columns(*unpack_objects(record.value("columns", list)))
-    table.driver_names = unpack_objects(record.value("driver_columns", list))
-    record.require(len(set(table.columns)) == 3, "columns")
-    record.require(len(table.driver_names) == readings.driver_count, "driver_columns")
-    as_text = all(isinstance(name, str) for name in (*table.columns, *table.driver_names))
-    record.require(as_text or record["library"] == "pandas", "columns", "are not text")
+class _SavedTable(LongTable):
+    """A table that comes from a file and not from a frame."""
 
-    table.ids = _unpack_column(record, "ids", table.columns.id_col)
-    record.require(len(table.ids) == readings.row_count, "ids")
-    table._id_order = None
-    if record["id_order"] is not None:
-        table._id_order = record.indices(
-            "id_order", np.int64, readings.row_count, readings.row_count
-        )
-        record.require(np.bincount(table._id_order, minlength=readings.row_count).all(), "id_order")
+    def __init__(self, record: Record) -> None:
+        self.readings = unpack_readings(record.part("readings"))
+        count, times = self.readings.row_count, self.readings.times
+        self.columns = Columns(*unpack_objects(record.value("columns", list)))
+        self.driver_names = unpack_objects(record.value("driver_columns", list))
+        record.require(len(set(self.columns)) == 3, "columns")
+        record.require(len(self.driver_names) == self.readings.driver_count, "driver_columns")
+        as_text = all(isinstance(name, str) for name in (*self.columns, *self.driver_names))
+        record.require(as_text or record["library"] == "pandas", "columns", "are not text")
 
-    times = readings.times
-    record.require(times and times.ticks.row_count == readings.row_count, "readings")
-    assert times is not None
-    example = _unpack_column(record, "time_type", table.columns.time_col)
-    table.times = TimeColumn(example, times.time_type, times.ticks.values.dtype)
-    table.times.write(times.ticks.values[:1])  # a type that cannot hold the times fails here
-    return table
+        self.ids, self.id_order = _unpack_column(record, "ids", self.columns.id_col), None
+        record.require(len(self.ids) == count, "ids")
+        if record["id_order"] is not None:
+            self.id_order = record.indices("id_order", np.int64, count, count)
+            record.require(np.bincount(self.id_order, minlength=count).all(), "id_order")
+
+        record.require(times and times.ticks.row_count == count, "readings")
+        assert times is not None
+        example = _unpack_column(record, "time_type", self.columns.time_col)
+        self.times = TimeColumn(example, times.time_type, times.ticks.values.dtype)
+        self.times.write(times.ticks.values[:1])  # a type that cannot hold the times fails here
 
 
 def _unpack_column(record: Record, entry: str, name: str) -> Column:

@@ -11,7 +11,7 @@ from uuid import UUID
 
 import numpy as np
 
-from greyfast.saving.record import Record
+from greyfast.record import Record
 from greyfast.saving.zones import pack_zone, unpack_zone
 
 _PLAIN = {str, int, bool, type(None)}

@@ -11,7 +11,7 @@ from greyfast.data.time.frequency import Frequency
 from greyfast.data.time.ticks import TimeType, is_missing
 from greyfast.limits import MAX_DRIVERS, MAX_LENGTH
 from greyfast.panel import Panel
-from greyfast.saving.record import Record, Tree
+from greyfast.record import Record, Tree
 from greyfast.saving.zones import pack_zone, unpack_zone
 
 _CALENDARS = {

@@ -5,8 +5,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from greyfast.record import Record, Tree
 from greyfast.saving.archive import Unavailable
-from greyfast.saving.record import Record, Tree
 
 # The libraries disagree about summer time after 2037, so a zone goes back to its own.
 _MAKERS = {

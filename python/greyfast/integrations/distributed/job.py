@@ -8,9 +8,9 @@ import narwhals.stable.v2 as nw
 
 from greyfast.frames.table import read_frame
 from greyfast.models.baselines import Naive
+from greyfast.partitions import Part, Vote, current_part
 from greyfast.pipeline.solution import DriverUse
 from greyfast.settings import Settings, config
-from greyfast.status import Part, Vote, current_part
 
 
 class _StandIn(Naive):
@@ -66,7 +66,7 @@ class Job:
         if times is not None and times.dtype.is_integer():
             frame = frame.with_columns(times.cast(nw.Int64))
         options = self.options if X_df is None else {**self.options, "X_df": X_df}
-        token = current_part.set(part := Part())
+        token = current_part.set(part := Part([], []))
         try:
             engine, simd = self.settings.engine, self.settings.simd
             with config(threads=1, engine=engine, simd=simd, progress=False):

@@ -8,7 +8,8 @@ from typing import Any
 
 from greyfast.extras import needs
 from greyfast.integrations.distributed.job import Job, count_votes, read_local
-from greyfast.status import ForecastWarning, Vote
+from greyfast.partitions import Vote
+from greyfast.status import ForecastWarning
 
 with needs("spark"):
     import pyarrow as pa

@@ -8,8 +8,10 @@ from greyfast.data.grid import Grid
 from greyfast.data.readings import Arranged
 from greyfast.kernels import ensemble as kernels
 from greyfast.limits import MAX_SEASON, check_integer
-from greyfast.panel import Codes, Floats, Ints, Panel
+from greyfast.panel import Floats, Ints
 from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.intervals import bands_from_misses
+from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import Solution
 
 _OWN_ORIGINS = 12
@@ -42,18 +44,24 @@ class AutoGrey(Forecaster):
     def _solve(self, grid: Grid) -> Solution:
         return _Weighted(grid, self._periods(grid.seasons()))
 
-    def _forecast_regular(self, series: Panel, out: Floats, status: Codes) -> bool:
-        return self._forecast_arranged(Arranged(series), out, status)
-
-    def _forecast_arranged(self, data: Arranged, out: Floats, status: Codes) -> bool:
-        series = data.series if self.window is None else data.series.tail(self.window)
-        kernels.forecast(series, self._periods(data.seasons()), out, status)
+    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
+        series, periods = data.series.tail(self.window), self._periods(data.seasons())
+        if out.levels and self._own_bands:
+            misses = kernels.misses(series, periods, _OWN_ORIGINS, out.values, out.status)
+            bands_from_misses(series, misses, None, out)
+        else:
+            kernels.forecast(series, periods, out.values, out.status)
         return True
 
-    def _own_misses(self, data: Arranged, out: Floats, status: Codes) -> Floats | None:
-        if self.window is not None:  # it would have to slide
+    @property
+    def _own_bands(self) -> bool:
+        return self.window is None  # a window would have to slide
+
+    def _own_misses(self, data: Arranged) -> Floats | None:
+        if not self._own_bands:
             return None
-        return kernels.misses(data.series, self._periods(data.seasons()), _OWN_ORIGINS, out, status)
+        out, periods = Outputs.empty(data.row_count, 0), self._periods(data.seasons())
+        return kernels.misses(data.series, periods, _OWN_ORIGINS, out.values, out.status)
 
     def _periods(self, seasons: Ints | None) -> Ints:
         if self.season_length or seasons is None or seasons.size == 0:

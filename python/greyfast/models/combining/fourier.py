@@ -18,6 +18,7 @@ from greyfast.models.combining.hybrid import Correction
 from greyfast.models.combining.wrapper import WrappedSolution
 from greyfast.panel import Floats, Ints
 from greyfast.pipeline.solution import Solution
+from greyfast.record import Record, Tree
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,8 +50,8 @@ class Fourier(Correction):
     def _fewest_residuals(self) -> int:
         return 2 + 2 * (self.harmonics or 0) + self.trend
 
-    def _correct(self, base: Solution, warm_up: int) -> Solution:
-        return _Harmonic(base, self, max(warm_up, 1))
+    def _correct(self, base: Solution, warm_up: int, learnt: Record | None) -> Solution:
+        return _Harmonic(base, self, max(warm_up, 1), learnt)
 
     def _basis(self, rows: int, steps: Ints) -> Floats:
         """The columns at `steps`, for a series with this many residuals."""
@@ -79,19 +80,26 @@ class Fourier(Correction):
 
 
 class _Harmonic(WrappedSolution):
-    def __init__(
-        self, base: Solution, model: Fourier, skipped: int, known: dict[int, Floats] | None = None
-    ) -> None:
+    """The base, plus a Fourier series whose terms depend on the number of residuals."""
+
+    def __init__(self, base: Solution, model: Fourier, skipped: int, learnt: Record | None) -> None:
         super().__init__(base)
         self._model, self._skipped = model, skipped
-        self._coefficients = self._fit() if known is None else known
+        self._coefficients = dict(self._read(learnt) if learnt else self._fit())
 
-    def _fit(self) -> dict[int, Floats]:
+    def _fit(self) -> Iterator[tuple[int, Floats]]:
         residuals = self.residuals()
-        return {
-            rows: kernels.linear_map(self._model._solver(rows), residuals[index])
-            for rows, _, index in self._by_length()
-        }
+        for rows, _, index in self._by_length():
+            yield rows, kernels.linear_map(self._model._solver(rows), residuals[index])
+
+    def _read(self, learnt: Record) -> Iterator[tuple[int, Floats]]:
+        for rows, members, _ in self._by_length():
+            terms = self._model._basis(rows, np.arange(1)).shape[1]
+            yield rows, learnt.array(str(rows), np.float64, members.size, terms)
+
+    def learnt(self) -> Tree:
+        own = {str(rows): each for rows, each in self._coefficients.items()}
+        return {"base": self.base.learnt(), "correction": own}
 
     def _by_length(self) -> Iterator[tuple[int, Ints, Ints]]:
         """For each count of residuals: the series that have it, and the residuals' indices."""

@@ -15,7 +15,8 @@ from greyfast.pipeline.batch import BatchSolution
 from greyfast.pipeline.description import describe
 from greyfast.pipeline.forecaster import Forecaster, check_forecaster
 from greyfast.pipeline.solution import DriverUse, Solution
-from greyfast.status import Code
+from greyfast.record import Record, Tree
+from greyfast.status import Code, is_failure
 
 
 class Correction(ABC):
@@ -26,8 +27,9 @@ class Correction(ABC):
     def _fewest_residuals(self) -> int: ...
 
     @abstractmethod
-    def _correct(self, base: Solution, warm_up: int) -> Solution:
-        """The base with this correction. Its first `warm_up` readings have no residual."""
+    def _correct(self, base: Solution, warm_up: int, learnt: Record | None) -> Solution:
+        """The base with this correction, which is fitted unless it has `learnt` already. The first
+        `warm_up` readings have no residual."""
 
     def __repr__(self) -> str:
         return describe(self)
@@ -74,14 +76,27 @@ class Hybrid(Wrapper):
         return max(self.base._driver_use, self.correction._driver_use)
 
     def _solve(self, grid: Grid) -> Solution:
-        base = self.base._solve(grid if self.base._driver_use else grid.without_drivers())
+        return self._corrected(grid, self.base._solve(self._seen_by_base(grid)), None)
+
+    def _restore(self, grid: Grid, learnt: Record) -> Solution:
+        base = self.base._restore(self._seen_by_base(grid), learnt.part("base"))
+        return self._corrected(grid, base, learnt.part("correction"))
+
+    def _seen_by_base(self, grid: Grid) -> Grid:
+        return grid if self.base._driver_use else grid.without_drivers()
+
+    def _corrected(self, grid: Grid, base: Solution, learnt: Record | None) -> Solution:
         if isinstance(self.correction, Correction):
-            return self.correction._correct(base, self.base._warm_up)
-        return _Sum(base, self.correction, grid.drivers)
+            return self.correction._correct(base, self.base._warm_up, learnt)
+        return _Sum(base, self.correction, grid.drivers, learnt)
 
 
 class _Sum(WrappedSolution):
-    def __init__(self, base: Solution, correction: Forecaster, drivers: Floats) -> None:
+    """The base, plus a forecaster's solution for its residuals."""
+
+    def __init__(
+        self, base: Solution, correction: Forecaster, drivers: Floats, learnt: Record | None
+    ) -> None:
         super().__init__(base)
         residuals = self.grid.series.like(self.residuals())
         data = Arranged(
@@ -90,9 +105,12 @@ class _Sum(WrappedSolution):
             rounding=self.grid.rounding,
             known_seasons=self.grid.seasons(),
         )
-        self._correction = BatchSolution(correction, data)
-        self.status = np.where(base.status != 0, base.status, self._correction.status)
+        self._correction = BatchSolution(correction, data, learnt)
+        self.status = np.where(is_failure(base.status), base.status, self._correction.status)
         self.status[self.status == Code.INFINITE] = Code.OVERFLOW  # the readings were finite
+
+    def learnt(self) -> Tree:
+        return {"base": self.base.learnt(), "correction": self._correction.learnt()}
 
     def given(self, future: Floats) -> Any:
         informed = super().given(future)

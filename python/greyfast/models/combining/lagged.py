@@ -10,6 +10,7 @@ from greyfast.panel import Floats, Ints, offsets_of, runs
 from greyfast.pipeline.forecaster import Forecaster
 from greyfast.pipeline.regressor import Examples, Regressor, Trained
 from greyfast.pipeline.solution import DriverUse, Solution
+from greyfast.record import Record, Tree
 
 _PIECE = 1 << 22
 
@@ -54,23 +55,33 @@ class Lagged(Forecaster):
     def _solve(self, grid: Grid) -> Solution:
         return _Autoregression(grid, self)
 
+    def _restore(self, grid: Grid, learnt: Record) -> Solution:
+        trained, inputs = self.regressor._restore(learnt), self.lags + grid.drivers.shape[1]
+        learnt.require(trained.sizes == (grid.series.row_count, inputs, 1), "scaling")
+        return _Autoregression(grid, self, trained)
+
 
 class _Autoregression(Solution):
+    """A regressor for each series, which is trained on its lags unless it comes `trained`."""
+
     def __init__(self, grid: Grid, model: Lagged, trained: Trained | None = None) -> None:
         self._series, self._memory, self._order = grid.series, model._warm_up, model.difference
         check_size("readings times lags", grid.series.values.size * self._memory)
         self._trained = trained or model.regressor._train(self._examples(grid, model.lags))
         super().__init__(grid, self._trained.status)
 
+    def learnt(self) -> Tree:
+        return self._trained.learnt()
+
     def _examples(self, grid: Grid, lags: int) -> Examples:
-        learnt, offsets = self._learnt()
-        inputs, carried = self._prepare(self._window_before(learnt), grid.drivers[learnt])
-        targets = self._series.values[learnt] - carried
+        index, offsets = self._targets()
+        inputs, carried = self._prepare(self._window_before(index), grid.drivers[index])
+        targets = self._series.values[index] - carried
         rounding = np.repeat(grid.rounding[:, None], inputs.shape[1] + 1, axis=1)
         rounding[:, lags:-1] = 0  # the drivers have units of their own
         return Examples(inputs, targets[:, None], offsets, rounding)
 
-    def _learnt(self) -> tuple[Ints, Ints]:
+    def _targets(self) -> tuple[Ints, Ints]:
         """The index of every value that has a full window before it, and their offsets."""
         rows = self._series.lengths - self._memory
         return runs(self._series.bounds[:-1] + self._memory, rows), offsets_of(rows)
@@ -93,10 +104,10 @@ class _Autoregression(Solution):
 
     def fitted(self) -> Floats:
         values = np.full(self._series.values.size, np.nan)
-        learnt, offsets = self._learnt()
+        index, offsets = self._targets()
         size = _PIECE // self._memory  # the whole table of lags can dwarf the series
-        for start in range(0, learnt.size, size):
-            part = learnt[start : start + size]
+        for start in range(0, index.size, size):
+            part = index[start : start + size]
             own = np.clip(offsets - start, 0, part.size)
             values[part] = self._next(self._window_before(part), self.grid.drivers[part], own)
         return values

@@ -12,6 +12,7 @@ from greyfast.models.combining.hybrid import Correction
 from greyfast.models.combining.wrapper import WrappedSolution
 from greyfast.panel import Floats, Panel
 from greyfast.pipeline.solution import Solution
+from greyfast.record import Record, Tree
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,14 +40,19 @@ class Markov(Correction):
     def _fewest_residuals(self) -> int:
         return 2
 
-    def _correct(self, base: Solution, warm_up: int) -> Solution:
+    def _correct(self, base: Solution, warm_up: int, learnt: Record | None) -> Solution:
         return _Chain(base, np.array(self.breaks))
 
 
 class _Chain(WrappedSolution):
+    """The base with its correction. The chain counts its moves whenever it is used."""
+
     def __init__(self, base: Solution, breaks: Floats) -> None:
         super().__init__(base)
         self._breaks, self._residuals = breaks, self.residuals()
+
+    def learnt(self) -> Tree:
+        return {"base": self.base.learnt(), "correction": {}}
 
     def fitted(self) -> Floats:
         return self._corrected(self.grid.series.like(self.base.fitted()), True).values

@@ -10,8 +10,9 @@ from greyfast.data.readings import Readings
 from greyfast.limits import check_choice
 from greyfast.models.combining.wrapper import WrappedSolution, Wrapper
 from greyfast.panel import Floats
-from greyfast.pipeline.run import forecast_batch
+from greyfast.pipeline.run import run
 from greyfast.pipeline.solution import DriverUse, Solution
+from greyfast.record import Record, Tree
 from greyfast.status import Code
 
 
@@ -41,11 +42,19 @@ class Rolling(Wrapper):
     def _solve(self, grid: Grid) -> Solution:
         return _Refitted(self.base._solve(grid), self)
 
+    def _restore(self, grid: Grid, learnt: Record) -> Solution:
+        return _Refitted(self.base._restore(grid, learnt), self)
+
 
 class _Refitted(WrappedSolution):
+    """The first fit, which makes the later ones as it forecasts."""
+
     def __init__(self, base: Solution, model: Rolling) -> None:
         super().__init__(base)
         self._model, self.breakdown = model, Code.REFIT_FAILED
+
+    def learnt(self) -> Tree:
+        return self.base.learnt()
 
     def anchor(self) -> Floats:
         return self.base.anchor()
@@ -61,8 +70,6 @@ class _Refitted(WrappedSolution):
             # A NaN would be taken for a missing reading, where infinity fails every later fit.
             latest = np.where(np.isnan(values[:, step - 1]), np.inf, values[:, step - 1])
             series = series.extended(latest, drop_first=self._model.mode == "metabolic")
-            (forecast,) = forecast_batch(
-                [self._model.base], Readings(series, seasons=seasons), Horizon(1)
-            )
+            (forecast,) = run([self._model.base], Readings(series, seasons=seasons), Horizon(1))
             values[:, step] = forecast.values[:, 0]
         return values

@@ -8,11 +8,12 @@ from greyfast.kernels.series import Sampling
 from greyfast.panel import Floats
 from greyfast.pipeline.forecaster import Forecaster, check_forecaster
 from greyfast.pipeline.solution import DriverUse, Solution
+from greyfast.status import is_failure
 
 
 @dataclass(frozen=True, repr=False)
 class Wrapper(Forecaster):
-    """It sees the data as its base does, and shows the base's parameters."""
+    """A model built on `base`. It sees the data as that does, and shows its parameters."""
 
     base: Forecaster
 
@@ -51,6 +52,8 @@ class Wrapper(Forecaster):
 
 
 class WrappedSolution(Solution):
+    """A solution that is built on that of a base model."""
+
     def __init__(self, base: Solution) -> None:
         super().__init__(base.grid, base.status)
         self.base, self.breakdown = base, base.breakdown
@@ -75,5 +78,5 @@ class WrappedSolution(Solution):
         residuals = series.values - self.base.fitted()
         residuals[abs(residuals) <= series.spread(self.grid.rounding)] = 0
         if self.base.status.any():
-            residuals[series.spread(self.base.status != 0)] = float("nan")
+            residuals[series.spread(is_failure(self.base.status))] = float("nan")
         return residuals

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from greyfast.data.readings import Arranged
 from greyfast.kernels.grey import Form
 from greyfast.limits import check_choice
 from greyfast.models.grey.engine import GreyModel, GreySolution
-from greyfast.panel import Codes, Floats, Panel
+from greyfast.panel import Floats
+from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import DriverUse
 
 
@@ -20,7 +22,7 @@ class _Driven(GreyModel):
     def _shortest(self, drivers: int) -> int:
         return self._coefficients + max(drivers, 1)
 
-    def _forecast_regular(self, series: Panel, out: Floats, status: Codes) -> bool:
+    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
         return False
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:

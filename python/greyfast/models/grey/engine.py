@@ -10,12 +10,15 @@ import numpy as np
 
 from greyfast.data.drivers import as_panel_of
 from greyfast.data.grid import Grid
+from greyfast.data.readings import Arranged
 from greyfast.kernels import grey as kernels
 from greyfast.kernels.grey import NO_DRIVERS, Form, GreySpec
 from greyfast.limits import check_choice
 from greyfast.panel import Bools, Codes, Floats, Panel
 from greyfast.pipeline.forecaster import Forecaster
+from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import Solution
+from greyfast.record import Record, Tree
 from greyfast.status import Code
 
 # A rate of decay below this is rounding, and promises no final value.
@@ -29,6 +32,9 @@ class GreySolution(Solution):
         super().__init__(grid, status)
         self._model, self._coefficients, self.breakdown = model, coefficients, model._breakdown
         self.columns, self.unit = coefficients.T[:-1], coefficients[:, -1]
+
+    def learnt(self) -> Tree:
+        return {"coefficients": self._coefficients, "status": self.status}
 
     def params(self) -> dict[str, Floats]:
         return self._model._params(self)
@@ -109,14 +115,19 @@ class EngineModel(Forecaster):
         spec = self._spec(grid.drivers.shape[1])
         return GreySolution(self, grid, *kernels.fit(spec, grid.series, _drivers_of(grid)))
 
+    def _restore(self, grid: Grid, learnt: Record) -> Solution:
+        count, width = grid.series.row_count, self._spec(grid.drivers.shape[1]).coefficients
+        coefficients = learnt.array("coefficients", np.float64, count, width)
+        status = learnt.indices("status", np.uint8, len(Code), count)
+        return GreySolution(self, grid, coefficients, status)
+
     def _solve_readings(self, grid: Grid, readings: Panel, times: Floats) -> Solution:
         """Fits the readings as they were taken, with a number for each that tells their times."""
         spec = self._spec(0)._replace(drivers=1)
         return GreySolution(self, grid, *kernels.fit(spec, readings, readings.like(times)))
 
-    def _forecast_regular(self, series: Panel, out: Floats, status: Codes) -> bool:
-        series = series if self.window is None else series.tail(self.window)
-        kernels.forecast(self._spec(0), series, out, status)
+    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
+        kernels.forecast(self._spec(0), data.series.tail(self.window), out.values, out.status)
         return True
 
 

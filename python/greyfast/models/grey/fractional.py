@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from greyfast.data.grid import Grid
+from greyfast.data.readings import Arranged
 from greyfast.kernels.grey import Form
 from greyfast.limits import MAX_FGM_LENGTH, check_number, check_size
 from greyfast.models.grey.engine import LEAST_DECAY, GreyModel, GreySolution
-from greyfast.panel import Codes, Floats, Panel
+from greyfast.panel import Floats, Panel
+from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import Solution
+from greyfast.record import Record
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,9 +43,13 @@ class FGM11(GreyModel):
         self._refuse_long(grid.series)
         return super()._solve(grid)
 
-    def _forecast_regular(self, series: Panel, out: Floats, status: Codes) -> bool:
-        self._refuse_long(series)
-        return super()._forecast_regular(series, out, status)
+    def _restore(self, grid: Grid, learnt: Record) -> Solution:
+        self._refuse_long(grid.series)
+        return super()._restore(grid, learnt)
+
+    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
+        self._refuse_long(data.series)
+        return super()._forecast_regular(data, out)
 
     def _refuse_long(self, series: Panel) -> None:
         if self.window is None or self.window > MAX_FGM_LENGTH:

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from greyfast.data.grid import Grid
+from greyfast.data.readings import Arranged
 from greyfast.kernels.grey import Form
 from greyfast.kernels.series import Sampling
 from greyfast.limits import MAX_EPOCHS, check_choice, check_integer, check_number
 from greyfast.models.grey.engine import LEAST_DECAY, GreyModel, GreySolution
-from greyfast.panel import Codes, Floats, Panel
+from greyfast.panel import Floats, Panel
+from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import Solution
 
 
@@ -96,8 +98,8 @@ class NonEquidistantGM11(GM11):
     def _sampling(self) -> Sampling:
         return Sampling.CORRECTION if self.method == "correction" else Sampling.INTERPOLATE
 
-    def _forecast_regular(self, series: Panel, out: Floats, status: Codes) -> bool:
-        return self.method != "weighted" and super()._forecast_regular(series, out, status)
+    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
+        return self.method != "weighted" and super()._forecast_regular(data, out)
 
     def _solve(self, grid: Grid) -> Solution:
         if self.method != "weighted":

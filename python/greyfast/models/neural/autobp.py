@@ -19,6 +19,7 @@ from greyfast.models.neural.tables import read_tables
 from greyfast.models.neural.weights import layers_of
 from greyfast.panel import Bools, Floats, Ints, offsets_of
 from greyfast.pipeline.regressor import Examples
+from greyfast.record import Record, Tree
 from greyfast.status import warn
 
 
@@ -104,6 +105,14 @@ class AutoBP(BP):
             own = _rows_of(examples, hidden[owner] == size, members)
             groups[size] = members, self._network(int(size))._train(own, None, history)
         networks = _join(list(groups.values()), used)
+        return Chosen(networks, used, hidden, {"hidden": sizes, "error": errors})
+
+    def _restore(self, learnt: Record) -> Chosen:
+        networks, search = super()._restore(learnt), learnt.part("search")
+        (count, width, _), sizes = networks.sizes, search.array("candidates", np.int64, None)
+        used = search.array("inputs", bool, count, width)
+        hidden = search.array("hidden", np.int64, count)
+        errors = search.array("errors", np.float64, count, sizes.size)
         return Chosen(networks, used, hidden, {"hidden": sizes, "error": errors})
 
     def _choose_inputs(self, examples: Examples, held: Bools, hidden: int) -> Bools:
@@ -204,6 +213,10 @@ class Chosen(Networks):
     ) -> None:
         super().__init__(networks.shape, networks.weights, networks.scaling, networks.logs)
         self.used, self.hidden, self.search = used, hidden, search
+
+    def learnt(self) -> Tree:
+        tried = {"candidates": self.search["hidden"], "errors": self.search["error"]}
+        return super().learnt() | {"search": {"inputs": self.used, "hidden": self.hidden, **tried}}
 
 
 class AutoBPFit(NetworkFit):

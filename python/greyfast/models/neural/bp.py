@@ -13,12 +13,13 @@ from greyfast.kernels.neural import Log, Shape, Stop, Tables, Trainer, Training
 from greyfast.limits import check_choice, check_integer, check_number, check_size
 from greyfast.models.neural import weights as starts
 from greyfast.models.neural.fit import NetworkFit
-from greyfast.models.neural.networks import Networks
+from greyfast.models.neural.networks import Networks, restore_networks
 from greyfast.models.neural.scaling import Scaling, find_scaling, read_scaling
 from greyfast.models.neural.tables import read_tables
 from greyfast.models.neural.weights import ACTIVATIONS
 from greyfast.panel import Floats, Ints
 from greyfast.pipeline.regressor import Examples, Regressor
+from greyfast.record import Record
 from greyfast.status import warn
 
 Weights = Sequence[tuple[Any, Any]]
@@ -222,6 +223,9 @@ class BP(Regressor):
         logs = self._improve(shape, training, tables, order, weights, history)
         weights[logs["train"].stop >= Stop.DIVERGED] = np.nan
         return Networks(shape, weights, scaling, logs)
+
+    def _restore(self, learnt: Record) -> Networks:
+        return restore_networks(learnt)
 
     def _improve(
         self,

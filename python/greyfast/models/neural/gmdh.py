@@ -12,10 +12,11 @@ from greyfast.kernels import neural as kernels
 from greyfast.kernels.neural import TERMS, Activation, Polynomials, Selection, Tables
 from greyfast.limits import check_choice, check_integer, check_size
 from greyfast.models.neural.polynomial import write_polynomial
-from greyfast.models.neural.scaling import ScaledModel, Scaling, find_scaling
+from greyfast.models.neural.scaling import ScaledModel, Scaling, find_scaling, restore_scaling
 from greyfast.models.neural.tables import TableFit, read_tables
 from greyfast.panel import Bools, Codes, Floats, Ints, Panel, Ragged
 from greyfast.pipeline.regressor import Examples, Regressor
+from greyfast.record import Record, Tree
 from greyfast.status import Code, warn
 
 
@@ -64,6 +65,22 @@ class GMDH(Regressor):
         selection = Selection(layered, int(self.keep), int(self.layers))
         return Trees(kernels.gmdh_fit(selection, tables, scaling.sound()), scaling)
 
+    def _restore(self, learnt: Record) -> Trees:
+        learnt.choice("kind", ["trees"])
+        scaling = restore_scaling(learnt.part("scaling"))
+        count, width = scaling.x_center.shape
+        learnt.require(1 <= width <= limits.MAX_GMDH_INPUTS, "scaling")
+        learnt.require(scaling.y_center.shape[1] == 1, "scaling")
+        nodes = learnt.array("sources", np.int64, count, None).shape[1] // 2
+        learnt.require(nodes <= 2 + limits.MAX_LAYERS * (limits.MAX_GMDH_KEEP + 1), "sources")
+        sources = learnt.indices("sources", np.int64, width + nodes, count, 2 * nodes)
+        counts = learnt.indices("counts", np.int64, nodes + 1, count)
+        node = np.arange(2 * nodes) // 2
+        reads_ahead = (sources >= width + node) & (node < counts[:, None])
+        learnt.require(not reads_ahead.any(), "sources")
+        coefficients = learnt.array("coefficients", np.float64, count, TERMS * nodes)
+        return Trees(Polynomials(counts, sources, coefficients), scaling)
+
 
 class Trees(ScaledModel):
     """A tree of quadratics for each table."""
@@ -78,6 +95,9 @@ class Trees(ScaledModel):
 
     def _scaled_outputs(self, tables: Tables) -> Floats:
         return kernels.gmdh_predict(tables, self.nodes)[:, None]
+
+    def learnt(self) -> Tree:
+        return {"kind": "trees", **self.nodes._asdict(), "scaling": self.scaling._asdict()}
 
     def used(self) -> Bools:
         """For each table, which inputs its tree reads."""
@@ -97,6 +117,8 @@ def columns_of(used: Bools, single: bool) -> Any:
 
 
 class GMDHFit(TableFit[Trees]):
+    """The polynomial that GMDH found for one table, or for each of m."""
+
     @property
     def inputs(self) -> Any:
         """The numbers of the columns that the polynomial uses."""

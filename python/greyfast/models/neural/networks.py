@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
+from greyfast import limits
 from greyfast.kernels import neural as kernels
 from greyfast.kernels.neural import Log, Shape, Stop, Tables
-from greyfast.models.neural.scaling import ScaledModel, Scaling
+from greyfast.models.neural.scaling import ScaledModel, Scaling, restore_scaling
+from greyfast.models.neural.weights import ACTIVATIONS
 from greyfast.panel import Codes, Floats
+from greyfast.record import Record, Tree
 from greyfast.status import Code
 
+_ACTIVATION_NAMES = {code: name for name, code in ACTIVATIONS.items()}
 _FAILURES = {Stop.DIVERGED: Code.DIVERGED, Stop.NOT_FINITE: Code.NOT_FINITE}
 _STATUS_OF: Codes = np.array([_FAILURES.get(stop, Code.OK) for stop in Stop], np.uint8)
 
@@ -45,3 +49,49 @@ class Networks(ScaledModel):
         return Networks(
             self.shape._replace(restarts=1), self.weights[own].copy(), self.scaling, logs
         )
+
+    def learnt(self) -> Tree:
+        shape, logs = self.shape, self.logs
+        return {
+            "kind": "networks",
+            "sizes": shape.sizes,
+            "activation": _ACTIVATION_NAMES[shape.hidden],
+            "output": _ACTIVATION_NAMES[shape.output],
+            "restarts": shape.restarts,
+            "weights": self.weights,
+            "ga": _state_log(logs["ga"]) if "ga" in logs else None,
+            "train": _state_log(logs["train"]),
+            "search": None,
+            "scaling": self.scaling._asdict(),
+        }
+
+
+def restore_networks(record: Record) -> Networks:
+    record.choice("kind", ["networks"])
+    scaling = restore_scaling(record.part("scaling"))
+    count, width = scaling.x_center.shape
+    sizes = record.indices("sizes", np.int64, limits.MAX_WEIGHTS + 1, None)
+    record.require(3 <= sizes.size <= limits.MAX_LAYERS + 2 and sizes.all(), "sizes")
+    record.require((sizes[0], sizes[-1]) == (width, scaling.y_center.shape[1]), "sizes")
+    hidden, output = (ACTIVATIONS[record.choice(n, ACTIVATIONS)] for n in ("activation", "output"))
+    shape = Shape(sizes, hidden, output, record.integer("restarts", 1, limits.MAX_RESTARTS))
+    weights = record.array("weights", np.float64, count * shape.restarts, shape.weight_count)
+    stages = ("train",) if record["ga"] is None else ("ga", "train")
+    logs = {stage: _restore_log(record.part(stage), len(weights)) for stage in stages}
+    return Networks(shape, weights, scaling, logs)
+
+
+def _state_log(log: Log) -> Tree:
+    """The curves have room for every epoch, which an early stop leaves unused."""
+    used = log.steps.max(initial=1)
+    errors, validation_errors = log.errors[:, :used], log.validation_errors[:, :used]
+    return log._replace(errors=errors, validation_errors=validation_errors)._asdict()
+
+
+def _restore_log(record: Record, count: int) -> Log:
+    steps = record.indices("steps", np.int64, limits.MAX_EPOCHS + 1, count)
+    names = "errors", "validation_errors"
+    curves = [record.array(name, np.float64, count, None) for name in names]
+    for name, curve in zip(names, curves, strict=True):
+        record.require(curve.shape[1] == 0 or (steps <= curve.shape[1]).all(), name)
+    return Log(steps, record.indices("stop", np.uint8, len(Stop), count), *curves)

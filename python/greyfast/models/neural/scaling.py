@@ -12,6 +12,7 @@ from greyfast.kernels import neural as kernels
 from greyfast.kernels.neural import Activation, Shape, Tables
 from greyfast.panel import Floats, Ints
 from greyfast.pipeline.regressor import Examples, Trained
+from greyfast.record import Record
 
 _LOGSIG_REACH = 0.4  # logsig never reaches 0 or 1, so its targets go to 0.5 +- this
 
@@ -89,6 +90,14 @@ def read_scaling(scaling: Scaling | None, count: int, shape: Shape) -> Scaling:
         ) from None
 
 
+def restore_scaling(record: Record) -> Scaling:
+    x_center = record.array("x_center", np.float64, None, None)
+    y_center = record.array("y_center", np.float64, len(x_center), None)
+    x_gain = record.array("x_gain", np.float64, *x_center.shape)
+    y_spread = record.array("y_spread", np.float64, *y_center.shape)
+    return Scaling(x_center, x_gain, y_center, y_spread)
+
+
 class ScaledModel(Trained):
     """Models that work in scaled units. Each part of `scaling` has a row for each table."""
 
@@ -96,6 +105,11 @@ class ScaledModel(Trained):
         self.scaling = scaling
         nothing = np.empty(0, np.int64)
         self._blank = scaling.tables(np.empty((0, 0)), np.empty((0, 0)), nothing, nothing)
+
+    @property
+    def sizes(self) -> tuple[int, int, int]:
+        count, inputs = self.scaling.x_center.shape
+        return count, inputs, self.scaling.y_center.shape[1]
 
     @abstractmethod
     def _scaled_outputs(self, tables: Tables) -> Floats: ...

@@ -63,7 +63,7 @@ class TableFit(Generic[Models]):
     ) -> None:
         self.model = model
         self._models, self._layout, self._inputs = models, layout, inputs
-        self._count, self._width = models.scaling.x_center.shape
+        self._count, self._width = models.sizes[:2]
 
     def predict(self, X: Any) -> Floats:
         """The outputs for `X`, in the targets' units. m models may share one (rows, inputs)."""
@@ -97,7 +97,7 @@ class TableFit(Generic[Models]):
         """Writes the fit, with its training inputs, to a file that `greyfast.load` opens."""
         from greyfast.saving import regressors
 
-        regressors.save(self, path)
+        regressors.save(self.model, self._models, self._layout, self._inputs, path)
 
     @property
     def status(self) -> str | StatusArray:
