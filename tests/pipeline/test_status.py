@@ -70,3 +70,16 @@ def test_times_that_a_model_cannot_reach():
         fit.predict(at=[1, 6])
     with pytest.raises(ValueError, match="too_far"):
         fit.predict(at=[1e12])
+
+
+def test_only_series_that_the_fallback_could_forecast_count_as_replaced():
+    """Both forecasts are wild, and the fallback is given too few readings for the first."""
+    pl = pytest.importorskip("polars")
+    y = [*5.0 ** np.arange(5), *5.0 ** np.arange(9)]
+    df = pl.DataFrame({"unique_id": [0] * 5 + [1] * 9, "ds": [*range(5), *range(9)], "y": y})
+    later = pl.DataFrame({"unique_id": [0, 0, 1, 1], "ds": [5, 6, 9, 10], "y": [1.0] * 4})
+    options = {"fallback": gf.Lagged(gf.BP(1), lags=5)}
+    with pytest.warns(gf.ForecastWarning, match="2 of 2 series need attention; 1 got the fallback"):
+        gf.forecast(df, gf.DGM11(), 2, **options)
+    with pytest.warns(gf.ForecastWarning, match="2 of 2 series need attention; 1 got the fallback"):
+        gf.cross_validate(pl.concat([df, later]), gf.DGM11(), 2, n_windows=1, **options)

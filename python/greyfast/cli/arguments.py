@@ -20,6 +20,8 @@ exit codes:
 
 
 class _Parser(ArgumentParser):
+    """A parser that tells where a swallowed file name went."""
+
     def error(self, message: str) -> NoReturn:
         if message.endswith("required: FILE"):
             message += ". Put it first: --model, --at and --level take every word that follows them"

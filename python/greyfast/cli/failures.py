@@ -18,6 +18,8 @@ _FAILED, _WANTS_FALLBACK = (
 
 
 class Failures:
+    """The series of a command's pieces that need attention."""
+
     def __init__(
         self, models: Sequence[Forecaster], has_fallback: bool, drivers: int, held_out: int
     ) -> None:

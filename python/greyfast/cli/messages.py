@@ -6,6 +6,8 @@ from enum import IntEnum
 
 
 class Exit(IntEnum):
+    """The command's exit codes."""
+
     SUCCESS = 0
     ERROR = 2  # as for a mistake in the arguments
     SOME_FAILED = 3

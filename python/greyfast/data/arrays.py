@@ -64,16 +64,9 @@ def join(name: str, rows: Sequence[Any]) -> Panel:
 
 def read_series(y: Any) -> tuple[Panel | Array, Layout]:
     """The series in `y`. A matrix that needs converting is left for that to be done in pieces."""
-    if (
-        type(y) is np.ndarray
-        and y.dtype is _FLOAT64
-        and y.ndim == 1
-        and y.flags.carray
-        and y.size <= MAX_LENGTH
-    ):
-        return Panel(
-            y, NO_OFFSETS, y.size, 1
-        ), "single"  # the checks below cost a tenth of a forecast
+    ready = type(y) is np.ndarray and y.dtype is _FLOAT64 and y.ndim == 1 and y.flags.carray
+    if ready and y.size <= MAX_LENGTH:  # the checks below cost a tenth of a forecast
+        return Panel(y, NO_OFFSETS, y.size, 1), "single"
     if type(y) is not np.ndarray or y.dtype == object:
         if hasattr(y, "columns"):
             raise TypeError(

@@ -12,6 +12,8 @@ from greyfast.panel import Floats, Ints, Panel, Rows, offsets_of, runs
 
 
 class Drivers(NamedTuple):
+    """The drivers of a batch, as the user gave them."""
+
     past: Floats  # a row for each reading: (readings, drivers) or (series, readings, drivers)
     future: Floats  # the rows that came after the last reading: (series, rows, drivers)
 

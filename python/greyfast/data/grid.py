@@ -131,10 +131,8 @@ class Grid:
         times, (count, h, width) = self.times(), future.shape
         check_size("series times steps ahead times drivers", count * reach * width)
         order = np.argsort(steps, axis=1)
-        steps, future = (
-            np.take_along_axis(steps, order, 1),
-            np.take_along_axis(future, order[..., None], 1),
-        )
+        steps = np.take_along_axis(steps, order, 1)
+        future = np.take_along_axis(future, order[..., None], 1)
         future[steps <= times.last[:, None]] = np.nan  # the readings' own rows hold there
         # The last row holds from then on, since the last step may lie a little past it.
         steps = np.column_stack([steps, np.full(count, 1e300)])
@@ -148,9 +146,8 @@ class Grid:
         )
         clock = Clock(np.arange(count), times, np.zeros(count, np.uint8))
         grid = np.column_stack([self.series.lengths, np.ones(count)])
-        return _resample_columns(table, times, clock, grid, np.full(count, reach)).reshape(
-            count, reach, width
-        )
+        ahead = _resample_columns(table, times, clock, grid, np.full(count, reach))
+        return ahead.reshape(count, reach, width)
 
     def without_drivers(self) -> "Grid":
         plain = copy(self)

@@ -21,6 +21,8 @@ def read_h(h: object) -> int:
 
 
 class Horizon(NamedTuple):
+    """What is to be forecast: `h` steps on, or the `h` times in `at`."""
+
     h: int
     at: Array | None = None  # ticks: a row for each series, or one row for all
     future: Floats | None = None  # the drivers, shaped (series, h, drivers)

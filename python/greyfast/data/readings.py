@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -29,6 +30,8 @@ _PIECE = 1 << 20
 
 
 class Times(NamedTuple):
+    """The times of the readings, and the user's options for them."""
+
     ticks: Panel  # a row for each series, or one row for all
     time_type: TimeType
     freq: Frequency | None
@@ -37,12 +40,12 @@ class Times(NamedTuple):
     @staticmethod
     def of(ticks: Panel, time_type: TimeType, freq: Any, duplicates: str | None) -> Times:
         check_choice("duplicates", duplicates, DUPLICATES)
-        return Times(
-            ticks, time_type, None if freq is None else read_frequency(freq, time_type), duplicates
-        )
+        frequency = None if freq is None else read_frequency(freq, time_type)
+        return Times(ticks, time_type, frequency, duplicates)
 
 
-class Arranged(NamedTuple):
+@dataclass(slots=True)  # quicker to make than a tuple, which a small call feels
+class Arranged:
     """Series in time order, with one reading to a time. Some readings may still be missing."""
 
     series: Panel
@@ -63,16 +66,11 @@ class Arranged(NamedTuple):
 
     def take(self, rows: Rows) -> Arranged:
         """Some of the series, which no longer know the order that they were given in."""
-        series, timeline, status, _, drivers, rounding, seasons = self
-        return Arranged(
-            series.take(rows),
-            timeline and _take_timeline(timeline, rows),
-            None if status is None else status[rows],
-            None,
-            None if drivers is None else take_rows(drivers, series, rows),
-            None if rounding is None else rounding[rows],
-            None if seasons is None else seasons[rows],
-        )
+        each: list[Any] = [self.status, self.rounding, self.known_seasons]
+        status, rounding, seasons = (None if part is None else part[rows] for part in each)
+        timeline = self.timeline and _take_timeline(self.timeline, rows)
+        drivers = None if self.drivers is None else take_rows(self.drivers, self.series, rows)
+        return Arranged(self.series.take(rows), timeline, status, None, drivers, rounding, seasons)
 
     def pieces(self, h: int) -> Iterator[tuple[slice, Arranged]]:
         """Runs of series of about equal size, counting `h` for the forecast."""
@@ -93,13 +91,16 @@ class Arranged(NamedTuple):
         even: Bools = (clock.spacing[clock.schedule] | self.status) == 0
         return even
 
+    def without_drivers(self) -> Arranged:
+        return self if self.drivers is None else replace(self, drivers=None)
+
     def within(self, window: int | None) -> Arranged:
         """The same series, with all but their last `window` readings missing."""
         series = self.series
         if window is None or series.longest <= window:
             return self
         early = series.steps() < series.spread(series.lengths - window)
-        return self._replace(series=series.like(np.where(early, np.nan, series.values)))
+        return replace(self, series=series.like(np.where(early, np.nan, series.values)))
 
     def as_given(self, values: Floats) -> Floats:
         """Puts a value for each arranged reading in the order of the user's readings."""

@@ -13,6 +13,8 @@ DUPLICATES = (None, "mean", "first", "last")
 
 
 class Tidied(NamedTuple):
+    """Readings and their times in order, and what became of each."""
+
     table: Floats
     ticks: Panel
     status: Codes

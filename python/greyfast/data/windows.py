@@ -26,10 +26,8 @@ class Windows(NamedTuple):
     def before_the_end(series: Panel, held_out: Ints) -> Windows:
         """For each series in turn, the windows that leave out so many readings and keep some."""
         known = (series.lengths[:, None] - held_out).ravel()
-        owner, start = (
-            np.repeat(v, held_out.size) for v in (np.arange(series.row_count), series.bounds[:-1])
-        )
-        windows = Windows(owner, start, known, np.tile(held_out, series.row_count))
+        owner = np.repeat(np.arange(series.row_count), held_out.size)
+        windows = Windows(owner, series.bounds[owner], known, np.tile(held_out, series.row_count))
         return windows if known.min(initial=1) > 0 else windows.take(np.flatnonzero(known > 0))
 
     def take(self, rows: Rows) -> Windows:

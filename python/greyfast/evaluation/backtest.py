@@ -17,6 +17,8 @@ from greyfast.status import Code, Outcome, is_failure
 
 
 class Plan(NamedTuple):
+    """Where a backtest cuts each series, and how far it forecasts."""
+
     h: int
     held_out: Ints  # how many readings come after each cutoff, from the earliest cutoff on
 
@@ -28,6 +30,8 @@ class Plan(NamedTuple):
 
 
 class Backtest(NamedTuple):
+    """The held-out readings, and each model's forecast of them."""
+
     data: Arranged
     windows: Windows
     actual: Floats  # a row for each window

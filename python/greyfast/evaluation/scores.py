@@ -46,9 +46,8 @@ def _naive_error(test: Backtest) -> Floats:
         heads = heads.where(~missing)
     owner = heads.spread(first.series)
     within = owner[1:] == owner[:-1]
-    total = np.bincount(
-        owner[1:], np.where(within, np.abs(np.diff(heads.values)), 0), series.row_count
-    )
+    changes = np.where(within, np.abs(np.diff(heads.values)), 0)
+    total = np.bincount(owner[1:], changes, series.row_count)
     return np.where(total > 0, total / np.bincount(owner[1:], within, series.row_count), np.nan)
 
 

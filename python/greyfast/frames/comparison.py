@@ -102,7 +102,5 @@ class Comparison:
         return self._table.statuses(self._test.outcomes)
 
     def __repr__(self) -> str:
-        heading = (
-            f"Held-out scores over {self._table.readings.row_count:,} series, ranked by {self.by}"
-        )
+        heading = f"Held-out scores over {len(self._table.ids):,} series, ranked by {self.by}"
         return f"{heading}; coverage of the {self.level:g}% interval\n{self.overall}"

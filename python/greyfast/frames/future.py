@@ -1,6 +1,5 @@
 """Finds the drivers' future values in `X_df`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -33,18 +32,12 @@ def read_future(X_df: Any, table: LongTable, ticks: Array) -> Floats:
 
     uncovered = np.flatnonzero((rows < 0).any(axis=1))
     refuse_if_common(Code.MISSING_DRIVER.name, uncovered.size, len(ticks), explain)
-    values = _with_blank(
-        [read_numbers(frame.get_column(name))[order] for name in table.driver_names]
-    )
+    columns = (read_numbers(frame.get_column(name))[order] for name in table.driver_names)
+    values = np.column_stack([np.append(column, np.nan) for column in columns])  # row -1 is NaN
     if not np.array_equal(values[rows], values[repeats], equal_nan=True):
         raise ValueError("X_df has different drivers for one id and time")
     future: Floats = values[rows]
     return future
-
-
-def _with_blank(columns: Sequence[Floats]) -> Floats:
-    """The columns as a table whose row -1 is NaN."""
-    return np.column_stack([np.append(column, np.nan) for column in columns])
 
 
 def _match(ids: Column, known: Column) -> Ints:
@@ -70,6 +63,5 @@ def _look_up(series: Ints, times: Array, ticks: Array) -> tuple[Ints, Ints]:
     order = np.argsort(keys, kind="stable")
     wanted = wanted + distinct.size * np.arange(len(ticks))[:, None]
     first, end = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))
-    return np.where(first < end, order[first % order.size], -1), np.where(
-        first < end, order[end - 1], -1
-    )
+    found = first < end
+    return np.where(found, order[first % order.size], -1), np.where(found, order[end - 1], -1)

@@ -10,6 +10,8 @@ from greyfast.panel import Array, Bools, Ints, offsets_of
 
 
 class Groups(NamedTuple):
+    """The series of a table, as its id column tells them apart."""
+
     ids: Column  # one for each series, in the order in which the series are read
     lengths: Ints
     row_order: Ints | None  # brings each series' rows together, if they are not

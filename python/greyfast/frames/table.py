@@ -28,9 +28,8 @@ class Columns(NamedTuple):
 def read_frame(name: str, df: Any, needed: Sequence[str] = ()) -> nw.DataFrame[Any]:
     frame = nw.from_native(df, eager_only=True, pass_through=True)
     if not isinstance(frame, nw.DataFrame):
-        kind = f"{type(df).__module__.partition('.')[0]}.{type(df).__name__}".removeprefix(
-            "builtins."
-        )
+        library = type(df).__module__.partition(".")[0]
+        kind = f"{library}.{type(df).__name__}".removeprefix("builtins.")
         raise TypeError(
             f"{name} must be a pandas, polars or pyarrow table in memory, not {kind}; "
             "for arrays, call the model's own forecast or fit"

@@ -11,12 +11,16 @@ from greyfast.panel import Codes, Floats, Ints
 
 
 class Activation(IntEnum):
+    """A unit's function, by its name in MATLAB."""
+
     TANSIG = 0
     LOGSIG = 1
     PURELIN = 2
 
 
 class Trainer(IntEnum):
+    """A way to train a network."""
+
     SGD = 0
     GD = 1
     ADAPTIVE = 2
@@ -26,6 +30,8 @@ class Trainer(IntEnum):
 
 
 class Stop(IntEnum):
+    """Why training ended, the gravest last."""
+
     EPOCHS = 0
     GOAL = 1
     GRADIENT = 2
@@ -35,6 +41,8 @@ class Stop(IntEnum):
 
 
 class Shape(NamedTuple):
+    """The layers and activations of the networks, and how many each table has."""
+
     sizes: Ints  # inputs, hidden layers, outputs
     hidden: int
     output: int
@@ -46,6 +54,8 @@ class Shape(NamedTuple):
 
 
 class Tables(NamedTuple):
+    """Tables laid end to end, with the scaling of each one's inputs."""
+
     inputs: Floats
     targets: Floats
     offsets: Ints
@@ -55,6 +65,8 @@ class Tables(NamedTuple):
 
 
 class Training(NamedTuple):
+    """The options of backpropagation."""
+
     trainer: int
     learning_rate: float
     momentum: float
@@ -66,12 +78,16 @@ class Training(NamedTuple):
 
 
 class Evolution(NamedTuple):
+    """The options of the genetic search."""
+
     population: int
     generations: int
     mutation: float
 
 
 class Log(NamedTuple):
+    """How each network's training went."""
+
     steps: Ints
     stop: Codes
     errors: Floats
@@ -90,12 +106,16 @@ class Log(NamedTuple):
 
 
 class Selection(NamedTuple):
+    """The options of GMDH."""
+
     layered: bool
     keep: int
     layers: int
 
 
 class Polynomials(NamedTuple):
+    """Each table's quadratic nodes: how many, and two sources and the terms of each."""
+
     counts: Ints
     sources: Ints
     coefficients: Floats

@@ -10,12 +10,16 @@ from greyfast.panel import NO_OFFSETS, NO_SERIES, Array, Codes, Floats, Ints, Pa
 
 
 class Spacing(IntEnum):
+    """How a schedule's times lie."""
+
     EVEN = 0
     GAPPY = 1  # on a regular grid, with some points absent
     UNEVEN = 2
 
 
 class Sampling(IntEnum):
+    """How readings at uneven times are brought to a grid."""
+
     INTERPOLATE = 0
     CORRECTION = 1
 
@@ -33,6 +37,8 @@ NO_CLOCK = Clock(NO_OFFSETS, NO_SERIES, np.empty(0, np.uint8))
 
 
 class GridPlan(NamedTuple):
+    """The regular grid that each series is to be resampled to."""
+
     length: Ints  # of each series' grid; 0 if it has failed
     grid: Floats  # origin and stride, as positions
     extent: Floats  # lowest and highest reading
@@ -42,13 +48,8 @@ class GridPlan(NamedTuple):
 def match_rows(rows: Panel) -> Ints:
     """For each row of 8-byte numbers, the index of an equal row that is its own match."""
     original = np.empty(rows.row_count, np.int64)
-    launch(
-        "match_rows",
-        rows.row_count,
-        rows.values.size,
-        rows.like(rows.values.view(np.int64)),
-        original,
-    )
+    bits = rows.like(rows.values.view(np.int64))
+    launch("match_rows", rows.row_count, rows.values.size, bits, original)
     return original
 
 
@@ -82,12 +83,8 @@ def measure_steps(times: Panel, step: Floats) -> Codes:
 
 def survey(series: Panel, clock: Clock, sampling: Sampling, shortest: int) -> GridPlan:
     count = series.row_count
-    out = GridPlan(
-        np.empty(count, np.int64),
-        np.empty((count, 2)),
-        np.empty((count, 2)),
-        np.empty(count, np.uint8),
-    )
+    grid, extent = np.empty((count, 2)), np.empty((count, 2))
+    out = GridPlan(np.empty(count, np.int64), grid, extent, np.empty(count, np.uint8))
     launch("survey", count, 2 * series.values.size, series, clock, int(sampling), shortest, *out)
     return out
 
@@ -96,9 +93,8 @@ def resample(
     series: Panel, clock: Clock, sampling: Sampling, grid: Floats, lengths: Ints
 ) -> Floats:
     out = Panel.from_lengths(np.empty(lengths.sum()), lengths)
-    launch(
-        "resample", series.row_count, 5 * out.values.size, series, clock, int(sampling), grid, out
-    )
+    cost = 5 * out.values.size
+    launch("resample", series.row_count, cost, series, clock, int(sampling), grid, out)
     return out.values
 
 

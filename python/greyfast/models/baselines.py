@@ -16,6 +16,8 @@ from greyfast.pipeline.solution import Solution
 
 @dataclass(frozen=True, repr=False)
 class _RandomWalk(Forecaster):
+    """A forecast that sets out from the last reading in a straight line."""
+
     _drifts: ClassVar[bool]
     _warm_up = 1
 

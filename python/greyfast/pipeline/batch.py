@@ -28,9 +28,9 @@ class BatchSolution:
 
     @np.errstate(all="ignore")
     def __init__(self, model: Solver, data: Arranged, learnt: Record | None = None) -> None:
-        if not model._driver_use:
-            data = data._replace(drivers=None)
-        self.data = data = data.within(model._window)
+        self.data = data = (data if model._driver_use else data.without_drivers()).within(
+            model._window
+        )
         self._grid = Grid(data, model._shortest(data.driver_count), model._sampling)
         self._solution = model._restore(self._grid, learnt) if learnt else model._solve(self._grid)
         self.status = self._grid.status.copy()

@@ -21,6 +21,8 @@ _USES = np.array(
 
 
 class Diagnostics(NamedTuple):
+    """The in-sample checks, by name."""
+
     per_series: dict[str, Array]
     per_reading: dict[str, Floats]
 

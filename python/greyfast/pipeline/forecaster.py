@@ -17,7 +17,7 @@ from greyfast.panel import Array, Panel
 from greyfast.pipeline.description import describe
 from greyfast.pipeline.fit import Fit
 from greyfast.pipeline.intervals import read_levels
-from greyfast.pipeline.piece import forecast_piece
+from greyfast.pipeline.piece import looks_gappy, redo
 from greyfast.pipeline.results import Forecast, Outputs
 from greyfast.pipeline.run import run
 from greyfast.pipeline.solution import DriverUse, Solver
@@ -56,12 +56,10 @@ class Forecaster(Solver):
             t = times_in_index(y)
         untimed = t is None and at is None and freq is None and duplicates is None
         plain = untimed and X is None and X_future is None and fallback is None and level is None
-        # The run's own work costs as much as the forecasts of a few thousand short series.
-        if plain and type(source) is Panel and self._is_small(source, steps := read_h(h)):
-            out = Outputs.empty(source.row_count, steps)
-            forecast_piece(self, Arranged(source), Horizon(steps), out)
+        if plain and (out := self._shortcut(source, read_h(h))):
             if not (return_status or np.count_nonzero(out.status)):
                 return out.values[0] if layout == "single" else out.values
+            redo(self, Arranged(as_panel(source)), Horizon(read_h(h)), out)
             result = Forecast(out.values, self._outcome(out.status, 0))
         else:
             readings = self._read(source, layout, t, X, freq, duplicates, fallback)
@@ -106,10 +104,16 @@ class Forecaster(Solver):
         warn([state.outcome])
         return Fit(state, layout)
 
-    def _is_small(self, series: Panel, h: int) -> bool:
-        """Whether these series alone make one piece that the model can take."""
-        size = series.values.size + series.row_count * h
-        return 0 < size <= _SMALL and self._driver_use is not DriverUse.REQUIRED
+    def _shortcut(self, series: Panel | Array, h: int) -> Outputs | None:
+        """Goes straight to the model's kernel, if it has one and the batch is a single piece.
+
+        The run's own work costs as much as the forecasts of a few thousand short series.
+        """
+        if type(series) is not Panel or series.values.size + series.row_count * h > _SMALL:
+            return None
+        out = Outputs(np.empty((series.row_count, h)), np.empty(series.row_count, np.uint8))
+        taken = not looks_gappy(series) and self._forecast_regular(Arranged(series), out)
+        return out if taken else None
 
     def _read(
         self,

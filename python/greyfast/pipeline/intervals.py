@@ -41,7 +41,7 @@ def write_bands(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -
     """Writes any bands that are asked for around the forecasts in `out`."""
     if out.levels:
         with np.errstate(all="ignore"):
-            _write(model, data if model._driver_use else data._replace(drivers=None), horizon, out)
+            _write(model, data if model._driver_use else data.without_drivers(), horizon, out)
 
 
 def bands_from_misses(series: Panel, misses: Floats, steps: Floats | None, out: Outputs) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged
-from greyfast.panel import NO_ROWS, Panel, Rows
+from greyfast.panel import Bools, Ints, Panel, Rows
 from greyfast.pipeline.batch import BatchSolution
 from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import Solver
@@ -16,12 +16,17 @@ _GLANCE = 1024
 def forecast_piece(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> Rows:
     """Fills in the values and statuses, and gives the series that went the general way."""
     regular = horizon.regular(data) if data.timeline else None
-    promising = (regular is None or regular.any()) and not _looks_gappy(data.series)
+    promising = (regular is None or regular.any()) and not looks_gappy(data.series)
     if not (promising and model._forecast_regular(data, out)):
         out.values[:], out.status[:] = BatchSolution(model, data).forecast(horizon)
         return slice(None)
-    if regular is None and not np.count_nonzero(out.status):
-        return NO_ROWS
+    return redo(model, data, horizon, out, regular)
+
+
+def redo(
+    model: Solver, data: Arranged, horizon: Horizon, out: Outputs, regular: Bools | None = None
+) -> Ints:
+    """Sends the series that the model's kernel could not take the general way, and gives them."""
     gappy = out.status == Code.NOT_FINITE.value
     if (rows := np.flatnonzero(gappy if regular is None else gappy | ~regular)).size:
         solution = BatchSolution(model, data.take(rows))
@@ -29,7 +34,7 @@ def forecast_piece(model: Solver, data: Arranged, horizon: Horizon, out: Outputs
     return rows
 
 
-def _looks_gappy(series: Panel) -> bool:
+def looks_gappy(series: Panel) -> bool:
     """Whether trying the model's own kernel would mostly be wasted. Only speed is at stake."""
     values = series.values
     return values.size > _GLANCE and 50 * int(np.isnan(values[:_GLANCE]).sum()) > _GLANCE

@@ -92,6 +92,8 @@ def reach_of(beyond: Floats) -> int:
 
 
 class DriverUse(IntEnum):
+    """Whether a model takes drivers."""
+
     NONE = 0
     OPTIONAL = 1
     REQUIRED = 2

@@ -45,9 +45,7 @@ def _table(readings: Floats, fitted: Floats, errors: Floats) -> list[str]:
         cells = readings[k], fitted[k], readings[k] - fitted[k], round(errors[k], 2)
         return f"{k + 1:>6}" + "".join(f"{_number(cell):>14}" for cell in cells)
 
-    header = f"{'k':>6}" + "".join(
-        f"{name:>14}" for name in ("reading", "fitted", "residual", "error, %")
-    )
+    header = f"{'k':>6}{'reading':>14}{'fitted':>14}{'residual':>14}{'error, %':>14}"
     rows = range(readings.size)
     if len(rows) <= _MOST_ROWS:
         return [header, *map(line, rows)]
@@ -59,14 +57,13 @@ def _checks(checks: Mapping[str, Any]) -> list[str]:
     shown = {name: _number(value) for name, value in checks.items() if isinstance(value, float)}
     left_out = checks["zeros_left_out"]
     note = f", leaving out {left_out} readings of 0" if left_out else ""
+    degree = f"{shown['relational_degree']} (grade {shown['relational_grade']})"
     rows = {
         "mean relative error, %": f"{shown['mape']} (grade {shown['error_grade']}){note}",
         "posterior ratio C": shown["posterior_ratio"],
         "small error probability P": shown["small_error_probability"],
         "posterior grade": shown["grade"],
-        "absolute relational degree": "{relational_degree} (grade {relational_grade})".format_map(
-            shown
-        ),
+        "absolute relational degree": degree,
         "level ratio test": "passed" if checks["level_ratio_ok"] else "not passed",
         "smoothness test": "passed" if checks["smooth"] else "not passed",
     }

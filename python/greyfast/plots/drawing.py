@@ -43,6 +43,8 @@ class Outlook(NamedTuple):
 
 
 class Chart(NamedTuple):
+    """One series, with what each model makes of it."""
+
     title: str
     times: Array
     readings: Floats

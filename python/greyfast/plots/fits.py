@@ -11,7 +11,7 @@ from greyfast.limits import check_integer
 from greyfast.panel import Array, Ints
 from greyfast.pipeline.results import Levels
 from greyfast.pipeline.state import FitState
-from greyfast.plots import drawing
+from greyfast.plots.drawing import Chart, Outlook, draw_forecasts
 from greyfast.status import NAMES
 
 USUAL_PLOTS, MOST_PLOTS = 6, 100
@@ -27,12 +27,12 @@ def plot_fit(
     charts = gather([fit], horizon, levels, np.array(rows, np.int64), titles)
     times = fit.readings.times
     x_label = "reading" if times is None else "days" if times.time_type.durations else ""
-    return drawing.draw_forecasts(charts, x_label, "", ax)
+    return draw_forecasts(charts, x_label, "", ax)
 
 
 def gather(
     fits: Sequence[FitState], horizon: Horizon, levels: Levels, rows: Ints, titles: Sequence[str]
-) -> list[drawing.Chart]:
+) -> list[Chart]:
     """A chart for each of these rows, with every fit. The fits share their readings."""
     check_integer("the number of series to plot", rows.size, 1, MOST_PLOTS)
     readings = fits[0].readings.take(rows)
@@ -41,9 +41,7 @@ def gather(
         times, ahead = series.steps() + 1.0, horizon.positions(data) + 1
     else:
         ticks, time_type = readings.times.ticks, readings.times.time_type
-        times = _shown(
-            np.resize(ticks.values, series.values.size), time_type
-        )  # one row may serve all
+        times = _shown(np.resize(ticks.values, series.values.size), time_type)  # they may be shared
         ahead = _shown(horizon.take(rows).ticks(data), time_type)
     forecasts = [fit.predict(horizon, levels, rows) for fit in fits]
     fitted = [fit.fitted().take(rows).values for fit in fits]
@@ -55,15 +53,11 @@ def gather(
         for (values, outcome, bands), in_sample in zip(forecasts, fitted, strict=True):
             edges = () if bands is None else bands[:, :, i][..., future]
             named = [(level, low, high) for level, (low, high) in zip(levels, edges, strict=True)]
-            outlooks.append(
-                drawing.Outlook(outcome.model, in_sample[past], values[i, future], named)
-            )
+            outlooks.append(Outlook(outcome.model, in_sample[past], values[i, future], named))
             if code := outcome.codes[i]:
                 rescued = ", fallback shown" * (i in outcome.replaced)
                 title += f" ({outcome.model}: {NAMES[code]}{rescued})"
-        charts.append(
-            drawing.Chart(title, times[past], series.values[past], ahead[i, future], outlooks)
-        )
+        charts.append(Chart(title, times[past], series.values[past], ahead[i, future], outlooks))
     return charts
 
 

@@ -26,6 +26,8 @@ class Risk(IntEnum):
 
 
 class Risks(NamedTuple):
+    """How each series stands to the limits."""
+
     grade: Ints
     crossing: Crossings
     earliest: Array  # when the band reaches a limit

@@ -61,6 +61,8 @@ def guard(threshold: float, first: Floats, last: Floats) -> Limits:
 
 
 class Crossings(NamedTuple):
+    """When each series reaches a limit, and which."""
+
     ticks: Array  # missing where a series does not cross
     limit: Floats  # the one that it crosses
 
@@ -94,9 +96,8 @@ def cross(path: Panel, ticks: Array, limits: Limits, rounding: "Rounding") -> Cr
     limit = np.where(end >= high, high, low)
     share = np.nan_to_num((limit - start) / (end - start), nan=1, posinf=1, neginf=1)
 
-    found = Crossings(
-        np.full(path.row_count, no_time(ticks), ticks.dtype), np.full(path.row_count, np.nan)
-    )
+    never = np.full(path.row_count, no_time(ticks), ticks.dtype)
+    found = Crossings(never, np.full(path.row_count, np.nan))
     found.limit[rows] = limit
     found.ticks[rows] = rounding.between(ticks[before], ticks[after], share)
     return found
@@ -110,9 +111,8 @@ class Rounding(NamedTuple):
 
     @staticmethod
     def of(time_type: TimeType, ticks: Array) -> "Rounding":
-        return Rounding(
-            time_type, time_type.holds == "dates" and not time_type.split(ticks)[1].any()
-        )
+        whole_days = time_type.holds == "dates" and not time_type.split(ticks)[1].any()
+        return Rounding(time_type, whole_days)
 
     def between(self, start: Array, end: Array, share: Floats) -> Array:
         """The first such time that is at least `share` of the way from `start` to `end`."""

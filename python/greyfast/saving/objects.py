@@ -62,6 +62,8 @@ def _unpack_decimal(text: str) -> Decimal:
 
 
 class _Kind(NamedTuple):
+    """A type of Python object, and its way to and from JSON."""
+
     type: type
     pack: Callable[[Any], Any]
     unpack: Callable[[Any], Any]

@@ -77,9 +77,8 @@ def _unpack_times(record: Record, series: Panel) -> Times:
         record.value("durations", bool),
     )
     record.require(time_type.whole if time_type.unit else not time_type.durations, "unit")
-    record.require(
-        not time_type.zone or (time_type.holds == "dates" and time_type.unit != "D"), "zone"
-    )
+    has_hours = time_type.holds == "dates" and time_type.unit != "D"
+    record.require(has_hours or not time_type.zone, "zone")
 
     whole = time_type.whole or record.value("ticks", np.ndarray).dtype == np.int64
     dtype = np.int64 if whole else np.float64
@@ -92,13 +91,8 @@ def _unpack_times(record: Record, series: Panel) -> Times:
         days = ticks.values
         record.require(((abs(days) < _MOST_DAYS) | is_missing(days)).all(), "ticks")
 
-    freq = record.optional("freq")
-    return Times(
-        ticks,
-        time_type,
-        freq and _unpack_frequency(freq, time_type),
-        record.choice("duplicates", DUPLICATES),
-    )
+    freq, duplicates = record.optional("freq"), record.choice("duplicates", DUPLICATES)
+    return Times(ticks, time_type, freq and _unpack_frequency(freq, time_type), duplicates)
 
 
 def _pack_frequency(freq: Frequency) -> Tree:

@@ -16,9 +16,7 @@ from greyfast.settings import Settings, config
 class _StandIn(Naive):
     """A cheap model that accepts any table, for a poll."""
 
-    @property
-    def _driver_use(self) -> DriverUse:
-        return DriverUse.OPTIONAL
+    _driver_use = DriverUse.OPTIONAL
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,8 @@ def _writable(argument: Any) -> Any:
 
 
 class _Alias:
+    """An array's memory, offered to numba as writable."""
+
     def __init__(self, array: NDArray[Any]) -> None:
         self.base = array
         self.__array_interface__ = array.__array_interface__ | {"data": (array.ctypes.data, False)}

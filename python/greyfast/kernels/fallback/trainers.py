@@ -18,6 +18,8 @@ ERROR, RATE, MU, DECAY = range(4)
 
 
 class State(NamedTuple):
+    """One network in training."""
+
     task: Task
     shape: Shape
     training: Training

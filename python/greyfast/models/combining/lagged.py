@@ -33,21 +33,18 @@ class Lagged(Forecaster):
     lags: int = 5
     difference: int = 0
 
+    _driver_use = DriverUse.OPTIONAL
+    _origins = 3  # each is a whole training
+
     def _check(self) -> None:
         if not isinstance(self.regressor, Regressor):
             raise TypeError(f"regressor must be one such as BP() or GABP(), not {self.regressor!r}")
         check_integer("lags", self.lags, 1, MAX_LAGS)
         check_integer("difference", self.difference, 0, 2)
 
-    _origins = 3  # each is a whole training
-
     @property
     def _warm_up(self) -> int:
         return int(self.lags + self.difference)
-
-    @property
-    def _driver_use(self) -> DriverUse:
-        return DriverUse.OPTIONAL
 
     def _shortest(self, drivers: int) -> int:
         return self._warm_up + self.regressor._fewest_rows

@@ -29,15 +29,13 @@ class Rolling(Wrapper):
 
     mode: str = "metabolic"
 
+    _driver_use = DriverUse.NONE
+
     def _check(self) -> None:
         super()._check()
         check_choice("mode", self.mode, ("metabolic", "new_information"))
         if self.base._driver_use == DriverUse.REQUIRED:
             raise TypeError(f"Rolling cannot refit {self.base.name}, which needs drivers")
-
-    @property
-    def _driver_use(self) -> DriverUse:
-        return DriverUse.NONE
 
     def _solve(self, grid: Grid) -> Solution:
         return _Refitted(self.base._solve(grid), self)

@@ -20,7 +20,6 @@ from greyfast.models.neural.weights import layers_of
 from greyfast.panel import Bools, Floats, Ints, offsets_of
 from greyfast.pipeline.regressor import Examples
 from greyfast.record import Record, Tree
-from greyfast.status import warn
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,9 +60,7 @@ class AutoBP(BP):
             )
         examples, layout = read_tables(X, y, self._fewest_rows)
         chosen = self._train(examples, None, layout.single if history is None else history)
-        fit = AutoBPFit(self, chosen, layout, examples.inputs.copy())
-        warn(fit._announced())
-        return fit
+        return AutoBPFit(self, chosen, layout, examples.inputs.copy())._announced()
 
     @property
     def _fewest_rows(self) -> int:

@@ -20,7 +20,6 @@ from greyfast.models.neural.weights import ACTIVATIONS
 from greyfast.panel import Floats, Ints
 from greyfast.pipeline.regressor import Examples, Regressor
 from greyfast.record import Record
-from greyfast.status import warn
 
 Weights = Sequence[tuple[Any, Any]]
 
@@ -140,9 +139,7 @@ class BP(Regressor):
         examples, layout = read_tables(X, y, 2 if self.validation else 1)
         start = None if weights is None else starts.read_layers(weights)
         networks = self._train(examples, start, _given(history, layout.single), scaling)
-        fit = NetworkFit(self, networks, layout, examples.inputs.copy())
-        warn(fit._announced())
-        return fit
+        return NetworkFit(self, networks, layout, examples.inputs.copy())._announced()
 
     @property
     def _layers(self) -> tuple[Any, ...]:

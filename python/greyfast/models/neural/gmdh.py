@@ -17,7 +17,7 @@ from greyfast.models.neural.tables import TableFit, read_tables
 from greyfast.panel import Bools, Codes, Floats, Ints, Panel, Ragged
 from greyfast.pipeline.regressor import Examples, Regressor
 from greyfast.record import Record, Tree
-from greyfast.status import Code, warn
+from greyfast.status import Code
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,9 +45,7 @@ class GMDH(Regressor):
     def fit(self, X: Any, y: Any) -> GMDHFit:
         """Fits `X`, shaped (rows, inputs) or (m, rows, inputs), to one target."""
         examples, layout = read_tables(X, y, self._fewest_rows)
-        fit = GMDHFit(self, self._train(examples), layout, examples.inputs.copy())
-        warn(fit._announced())
-        return fit
+        return GMDHFit(self, self._train(examples), layout, examples.inputs.copy())._announced()
 
     @property
     def _fewest_rows(self) -> int:

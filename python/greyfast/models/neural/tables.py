@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,8 @@ Models = TypeVar("Models", bound=ScaledModel)
 
 
 class TableLayout(NamedTuple):
+    """The shape that the user's tables came in, which results keep."""
+
     single: bool  # one table, with no leading axis
     one_output: bool  # targets with no axis of outputs
     names: list[Any] | None = None  # of the inputs, if they came in a data frame
@@ -50,9 +52,8 @@ def read_tables(X: Any, y: Any, fewest_rows: int) -> tuple[Examples, TableLayout
     if rows < fewest_rows:
         raise ValueError(f"this model needs at least {fewest_rows} rows, some of them to hold out")
     offsets, rounding = np.arange(count + 1) * rows, np.zeros((count, width + outputs))
-    return Examples(
-        inputs.reshape(-1, width), targets.reshape(-1, outputs), offsets, rounding
-    ), layout
+    examples = Examples(inputs.reshape(-1, width), targets.reshape(-1, outputs), offsets, rounding)
+    return examples, layout
 
 
 class TableFit(Generic[Models]):
@@ -120,11 +121,12 @@ class TableFit(Generic[Models]):
     def _outcome(self) -> Outcome:
         return Outcome(type(self.model or self).__name__, self._models.status)
 
-    def _announced(self) -> list[Outcome]:
-        """What to warn of. A diverged fit is returned, since its history shows why."""
+    def _announced(self) -> Self:
+        """Warns of its failures. A diverged fit is returned, since its history shows why."""
         if self._layout.single and self._models.status.item(0) == Code.NOT_FINITE:
             self._outcome.raise_if_lost()
-        return [self._outcome]
+        warn([self._outcome])
+        return self
 
     @np.errstate(all="ignore")
     def _apply(self, inputs: Floats) -> Floats:

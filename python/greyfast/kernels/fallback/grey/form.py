@@ -11,6 +11,8 @@ SHORT = 128
 
 
 class Sample(NamedTuple):
+    """One series as a form is to fit it."""
+
     spec: GreySpec
     task: Task
     x: Floats
@@ -19,6 +21,8 @@ class Sample(NamedTuple):
 
 
 class Run(NamedTuple):
+    """A request for a form's values from step `first` on, after `n` readings."""
+
     spec: GreySpec
     n: int
     first: int
