@@ -16,12 +16,18 @@
 
 namespace greyfast::GREYFAST_ISA {
 
-const LaneKernels kernels = {screen,         coefficient_count,
-                             grey_fit,       grey_path,
-                             ensemble,       band,
-                             walk,           diagnose,
-                             markov_correct, linear_map,
-                             train,          evolve,
-                             predict,        {own_moments, joint_moments}};
+const LaneKernels kernels = {screen,
+                             grey_fit,
+                             grey_path,
+                             ensemble,
+                             band,
+                             walk,
+                             diagnose,
+                             markov_correct,
+                             linear_map,
+                             train,
+                             evolve,
+                             predict,
+                             {own_moments, joint_moments}};
 
 }  // namespace greyfast::GREYFAST_ISA

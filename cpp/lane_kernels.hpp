@@ -14,8 +14,6 @@ struct LaneKernels {
   void (*screen)(Task&, Matrix<const double> extent, Status breakdown, Matrix<double> forecast,
                  Span<std::uint8_t> status);
 
-  Index (*coefficient_count)(const GreySpec&);
-
   // Fits regular series, and gives their coefficients or their screened forecasts: the output that
   // is not wanted has no columns. A series' drivers lie reading by reading.
   void (*grey_fit)(Task&, GreySpec, Panel<const double> series, Panel<const double> drivers,

@@ -2,7 +2,8 @@
 #include "grey/accumulate.hpp"
 
 GREYFAST_TUPLE_CASTER(GreySpec, value.form, value.shortest, value.coefficients, value.accumulated,
-                      value.parameter, value.variant, value.drivers, value.breakdown);
+                      value.parameter, value.drivers, value.breakdown, value.epochs,
+                      value.midpoint);
 
 namespace greyfast::bindings {
 
@@ -12,10 +13,11 @@ bool same_layout(const Panel<const double>& a, const Panel<double>& b) {
   return a.offsets == b.offsets && a.width == b.width;
 }
 
-void check_spec(const Launch& launch, const GreySpec& spec, const Panel<const double>& series,
+void check_spec(const GreySpec& spec, const Panel<const double>& series,
                 const Panel<const double>& drivers) {
   require(spec.shortest > 2 && spec.drivers >= 0 && spec.drivers <= kMostDrivers);
-  require(spec.coefficients == launch.lanes().coefficient_count(spec));
+  require(static_cast<std::size_t>(spec.form) < std::size(kForms));
+  require(spec.coefficients == coefficient_count(spec.form, spec.drivers));
   if (spec.drivers == 0) return;
   require(drivers.count == series.count);
   for (Index i = 0; i < series.count; ++i) {
@@ -24,11 +26,16 @@ void check_spec(const Launch& launch, const GreySpec& spec, const Panel<const do
 }
 
 void bind_engine(py::module_& module) {
+  py::list forms;
+  for (const auto& [name, count, driven] : kForms)
+    forms.append(py::make_tuple(name, count, driven));
+  module.attr("grey_forms") = forms;
+
   module.def("grey_fit", [](Launch launch, GreySpec spec, Panel<const double> series,
                             Panel<const double> drivers, Matrix<double> coefficients,
                             Matrix<double> forecast, Span<std::uint8_t> status) {
     const Index count = series.count;
-    check_spec(launch, spec, series, drivers);
+    check_spec(spec, series, drivers);
     require(empty_or_has_shape(coefficients, count, spec.coefficients) && status.size == count);
     require(forecast.columns == 0 || (forecast.rows == count && spec.drivers == 0));
     launch(launch.lanes().grey_fit, count, spec, series, drivers, coefficients, forecast, status);
@@ -38,7 +45,7 @@ void bind_engine(py::module_& module) {
                              Panel<const double> drivers, Matrix<const double> future,
                              Matrix<const double> coefficients, bool in_sample, Panel<double> out) {
     const Index count = series.count;
-    check_spec(launch, spec, series, drivers);
+    check_spec(spec, series, drivers);
     require(has_shape(coefficients, count, spec.coefficients) && out.count == count);
     require(in_sample ? same_layout(series, out) : !out.offsets);
     require(in_sample || !spec.drivers || has_shape(future, count, out.width * spec.drivers));

@@ -1,6 +1,7 @@
 #include "capi/grey.hpp"
 
 #include <cmath>
+#include <iterator>
 #include <limits>
 
 #include "capi/checks.hpp"
@@ -11,11 +12,31 @@ namespace {
 
 constexpr double kSearched = std::numeric_limits<double>::quiet_NaN();
 
-// By greyfast_grey_kind.
-constexpr Form kForms[] = {Form::kExponential, Form::kDiscrete,         Form::kNonHomogeneous,
-                           Form::kBernoulli,   Form::kBernoulli,        Form::kFractional,
-                           Form::kSecondOrder, Form::kSecondOrderDecay, Form::kQuadratic,
-                           Form::kNeural,      Form::kDriven,           Form::kConvolution};
+struct Kind {
+  Form form;
+  Status breakdown = kOverflow;
+};
+
+// By greyfast_grey_kind, whose numbers are published: a new kind goes at the end.
+constexpr Kind kKinds[] = {
+    {Form::kExponential},       // GM11
+    {Form::kDiscrete},          // DGM11
+    {Form::kNonHomogeneous},    // NDGM11
+    {Form::kBernoulli, kPole},  // VERHULST
+    {Form::kBernoulli, kPole},  // NGBM11
+    {Form::kFractional},        // FGM11
+    {Form::kSecondOrder},       // GM21
+    {Form::kSecondOrderDecay},  // DGM21
+    {Form::kQuadratic},         // QUADRATIC_GM
+    {Form::kNeural},            // NEURAL_GM11
+    {Form::kDriven},            // GM1N
+    {Form::kConvolution},       // GMC1N
+};
+
+Kind read_kind(Index kind) {
+  check_integer("kind", kind, 0, static_cast<Index>(std::size(kKinds)) - 1);
+  return kKinds[kind];
+}
 
 void read_options(const greyfast_grey& model, GreySpec& spec) {
   switch (model.kind) {
@@ -30,31 +51,37 @@ void read_options(const greyfast_grey& model, GreySpec& spec) {
       return;
     case GREYFAST_NEURAL_GM11:
       check_number("learning_rate", spec.parameter = model.learning_rate, 1e-300, kLargest);
-      return check_integer("epochs", spec.variant = model.epochs, 0, kMostEpochs);
-    case GREYFAST_GMC1N: return check_integer("midpoint", spec.variant = model.midpoint, 0, 1);
+      return check_integer("epochs", spec.epochs = model.epochs, 0, kMostEpochs);
+    case GREYFAST_GMC1N:
+      spec.midpoint = model.midpoint == 1;
+      return check_integer("midpoint", model.midpoint, 0, 1);
   }
 }
 
+// As `_cost` in python/greyfast/kernels/grey.py.
 double cost_of(const GreySpec& spec, const Panel<const double>& series, Index h) {
   const auto steps = static_cast<double>(size_of(series) + series.count * h);
   if (spec.form == Form::kExponential) return steps;
   const Index passes = spec.form == Form::kNeural ? 40 : std::isnan(spec.parameter) ? 120 : 1;
-  return steps * static_cast<double>(passes * (3 + spec.drivers * spec.drivers));
+  const double cost = steps * static_cast<double>(passes * (3 + spec.drivers * spec.drivers));
+  if (spec.form != Form::kFractional) return cost;
+  Index longest = series.offsets ? 0 : series.width;  // each step sums over all those before it
+  for (Index i = 0; series.offsets && i < series.count; ++i) {
+    longest = greater(longest, series.length(i));
+  }
+  return cost * (1 + static_cast<double>(longest + h) / 20);
 }
 
 }  // namespace
 
 GreySpec read_grey(const greyfast_grey* model, Index drivers) {
-  check_integer("kind", checked("model", model)->kind, GREYFAST_GM11, GREYFAST_GMC1N);
+  const auto [form, breakdown] = read_kind(checked("model", model)->kind);
   check_integer("accumulated", model->accumulated, 0, 1);
-  require(model->kind < GREYFAST_GM1N || drivers, "this model needs greyfast_forecast_driven");
-  require(model->kind >= GREYFAST_GM1N || !drivers, "this model takes no drivers");
-  const Form form = kForms[model->kind];
-  GreySpec spec{form, 4, 0, model->accumulated == 1, 0, 0, drivers, kOverflow};
-  if (form == Form::kBernoulli) spec.breakdown = kPole;
+  require(!facts_of(form).driven || drivers, "this model needs greyfast_forecast_driven");
+  require(facts_of(form).driven || !drivers, "this model takes no drivers");
+  const Index count = coefficient_count(form, drivers), shortest = drivers ? count - 1 : 4;
+  GreySpec spec{form, shortest, count, model->accumulated == 1, 0, drivers, breakdown, 0, false};
   read_options(*model, spec);
-  spec.coefficients = lanes().coefficient_count(spec);
-  if (drivers) spec.shortest = spec.coefficients - 1;
   return spec;
 }
 
@@ -66,8 +93,8 @@ GreyFit::GreyFit(const GreySpec& spec, Grid& grid, Panel<const double> drivers)
     : spec_(spec), grid_(grid), drivers_(drivers), coefficients_(grid.count, spec.coefficients) {
   const Panel<const double> series = grid.series.reading();
   std::vector<std::uint8_t> status(grid.count);
-  launch_by_lane(lanes().grey_fit, grid.count, cost_of(spec, series, 0), spec, series, drivers,
-                 coefficients_, Matrix<double>{}, writing(status));
+  launch_by_lane(lanes().grey_fit, grid.count, cost_of(spec, series, spec.coefficients), spec,
+                 series, drivers, coefficients_, Matrix<double>{}, writing(status));
   grid.note(status);
 }
 
@@ -85,9 +112,10 @@ Table GreyFit::ahead(Matrix<const double> future) const {
 
 void GreyFit::path(Matrix<const double> future, bool in_sample, Panel<double> out) const {
   const Panel<const double> series = grid_.series.reading();
-  const auto steps = static_cast<double>(size_of(series) + out.count * out.width);
-  launch_by_lane(lanes().grey_path, grid_.count, 3 * steps, spec_, series, drivers_, future,
-                 reading(coefficients_), in_sample, out);
+  GreySpec settled = spec_;  // a path repeats no search
+  settled.parameter = 0;
+  launch_by_lane(lanes().grey_path, grid_.count, cost_of(settled, series, out.width), spec_, series,
+                 drivers_, future, reading(coefficients_), in_sample, out);
 }
 
 }  // namespace greyfast::capi
@@ -97,7 +125,7 @@ using namespace greyfast::capi;
 
 int greyfast_grey_defaults(int32_t kind, greyfast_grey* out_model) {
   return guarded([&] {
-    check_integer("kind", kind, GREYFAST_GM11, GREYFAST_GMC1N);
+    read_kind(kind);
     greyfast_grey& model = *checked("out_model", out_model) = {};
     model.kind = kind;
     model.accumulated = kind == GREYFAST_VERHULST;

@@ -1,5 +1,6 @@
 // The library's settings, and what it tells of itself.
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <thread>
 
@@ -41,7 +42,8 @@ Plan plan_for(Index items, double cost, Index block) {
   constexpr double kThreadCost = 150e3, kTaskCost = 1e6;
   if (cost < 2 * kThreadCost) return {};
   const auto count = static_cast<double>(items);
-  const double threads = std::min({static_cast<double>(thread_count()), count, cost / kThreadCost});
+  const double threads =
+      std::floor(std::min({static_cast<double>(thread_count()), count, cost / kThreadCost}));
   const double tasks = std::max(4 * threads, cost / kTaskCost);
   const auto crew = static_cast<int>(threads);
   const Index grain = divide_up(greater(1, static_cast<Index>(count / tasks)), block) * block;

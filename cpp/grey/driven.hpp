@@ -39,8 +39,6 @@ struct WithDrivers {
 
 // The textbook response, which treats the drivers' sum as if it had always had its present value.
 struct Driven : WithDrivers {
-  static constexpr Index kWithoutDrivers = 2;
-
   static Vec fit(const Sample& sample, Vec* fitted) { return regress<false>(sample, 1, fitted); }
 
   static void path(const Run& run, const Vec* fitted, Vec* out) {
@@ -56,16 +54,13 @@ struct Driven : WithDrivers {
   }
 };
 
-// The variant is the quadrature: 0 for the trapezoid rule, and 1 for the midpoint rule.
 struct Convolution : WithDrivers {
-  static constexpr Index kWithoutDrivers = 3;
-
   static Vec fit(const Sample& sample, Vec* fitted) { return regress<true>(sample, 0.5, fitted); }
 
   static void path(const Run& run, const Vec* fitted, Vec* out) {
     const Vec half = exp(fitted[kA] * -0.5), decay = half * half;
-    const Vec early = (run.spec.variant ? half : decay) * 0.5;
-    const Vec late = (run.spec.variant ? half : 1) * 0.5;
+    const Vec early = (run.spec.midpoint ? half : decay) * 0.5;
+    const Vec late = (run.spec.midpoint ? half : 1) * 0.5;
     Vec total = out[0] = fitted[kStart];
     Vec force = fitted[kB + run.spec.drivers] + push(run, fitted, 0);
     for (Index k = 1; k < run.end; ++k) {

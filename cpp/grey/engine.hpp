@@ -12,34 +12,19 @@
 
 namespace greyfast::GREYFAST_ISA {
 
+// A form with what the list says of it.
+template <class Maths, Index kOwn, bool kDriven>
+struct Listed : Maths {
+  static_assert(kDriven ? Maths::kCount >= kOwn + kMostDrivers : Maths::kCount == kOwn);
+  GREYFAST_INLINE static Index count(Index drivers) { return kDriven ? kOwn + drivers : kOwn; }
+};
+
 template <class Work>
 void with_form(Form form, Work work) {
-  switch (form) {
-    case Form::kExponential: return work(Exponential{});
-    case Form::kDiscrete: return work(Discrete{});
-    case Form::kNonHomogeneous: return work(NonHomogeneous{});
-    case Form::kBernoulli: return work(Bernoulli{});
-    case Form::kFractional: return work(Fractional{});
-    case Form::kSecondOrder: return work(SecondOrder{});
-    case Form::kSecondOrderDecay: return work(SecondOrderDecay{});
-    case Form::kQuadratic: return work(Quadratic{});
-    case Form::kNeural: return work(Neural{});
-    case Form::kDriven: return work(Driven{});
-    case Form::kConvolution: return work(Convolution{});
-    case Form::kHyperbolic: return work(Hyperbolic{});
-  }
-}
-
-template <class Form>
-GREYFAST_INLINE Index own_coefficients(const GreySpec& spec) {
-  if constexpr (std::is_base_of_v<WithDrivers, Form>) return Form::kWithoutDrivers + spec.drivers;
-  return Form::kCount;
-}
-
-inline Index coefficient_count(const GreySpec& spec) {
-  Index count = 0;
-  with_form(spec.form, [&](auto form) { count = own_coefficients<decltype(form)>(spec) + 1; });
-  return count;
+#define GREYFAST_ENTRY(name, coefficients, driven) \
+  case Form::k##name: return work(Listed<name, coefficients, driven>{});
+  switch (form) { GREYFAST_FORMS(GREYFAST_ENTRY) }
+#undef GREYFAST_ENTRY
 }
 
 // A block's readings as a form wants them, and the form's values as the user wants them.
@@ -57,7 +42,7 @@ class Fitter {
     work_ = drivers + (n + h) * spec.drivers;
   }
 
-  GREYFAST_INLINE Index count() const { return own_coefficients<Form>(spec_); }
+  GREYFAST_INLINE Index count() const { return Form::count(spec_.drivers); }
 
   GREYFAST_INLINE Vec fit(const Task& task, const double* source, const double* driver_source) {
     // There are hundreds of orders of magnitude to spare, so two readings are guide enough.

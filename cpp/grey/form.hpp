@@ -1,4 +1,4 @@
-// A form is the maths of one grey model. It is a struct with
+// A form is the maths of one grey model. It is listed in forms.hpp, and is a struct with
 //   kCount                          the most coefficients that describe a fitted series
 //   fit(sample, fitted) -> status   which estimates them
 //   path(run, fitted, out)          which gives the model's values, as increments

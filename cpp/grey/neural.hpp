@@ -5,7 +5,7 @@
 
 namespace greyfast::GREYFAST_ISA {
 
-// The parameter is the learning rate, and the variant the most epochs.
+// The parameter is the learning rate.
 //
 // The response is level * shape(a, k). Each epoch measures the level at the step about which the
 // two weights are uncorrelated, and divides each gradient by its sum of squares, so one rate suits
@@ -26,7 +26,7 @@ struct Neural : Exponential {
         net.measure(start, sample.spec.accumulated ? fitted[kC] : fitted[kC] * phi(-start));
     // Least squares can start in the wrong valley, so a ladder of other rates gets its chance.
     double size = 0.25 / static_cast<double>(sample.n);
-    for (; size < 3 && sample.spec.variant && !sample.task.stopped(); size *= 1.5) {
+    for (; size < 3 && sample.spec.epochs && !sample.task.stopped(); size *= 1.5) {
       for (int sign = -1; sign <= 1; sign += 2) {
         const State rung = net.with_best_level(clamp(sign * size));
         best.keep_if(rung.error < best.error * (1 - 1e-6), rung);
@@ -35,7 +35,7 @@ struct Neural : Exponential {
 
     const double most = sample.spec.parameter;
     Vec rate = select((status == 0) & (best.error > 0), Vec(most), 0);
-    for (Index epoch = 0; epoch < sample.spec.variant && any(rate > 0); ++epoch) {
+    for (Index epoch = 0; epoch < sample.spec.epochs && any(rate > 0); ++epoch) {
       if (sample.task.stopped()) break;
       const State next = net.train(best, rate);
       const Mask better = (rate > 0) & (next.error < best.error);

@@ -1,25 +1,11 @@
 // The settings that make the grey engine one model or another.
 #pragma once
 
+#include "grey/forms.hpp"
 #include "runtime/status.hpp"
 #include "runtime/views.hpp"
 
 namespace greyfast {
-
-enum class Form {
-  kExponential,
-  kDiscrete,
-  kNonHomogeneous,
-  kBernoulli,
-  kFractional,
-  kSecondOrder,
-  kSecondOrderDecay,
-  kQuadratic,
-  kNeural,
-  kDriven,
-  kConvolution,
-  kHyperbolic,
-};
 
 constexpr Index kMostDrivers = 64;
 
@@ -29,9 +15,10 @@ struct GreySpec {
   Index coefficients;  // numbers that describe a fitted series; the last is the unit of the rest
   bool accumulated;    // whether the data are already the running sums
   double parameter;    // the form's one real setting; NaN asks for it to be searched
-  Index variant;       // the form's one whole setting
   Index drivers;       // numbers that come with each reading
   Status breakdown;    // what it means when the form's values are not finite
+  Index epochs;        // the most passes of the neural form
+  bool midpoint;       // whether the convolution takes the midpoint rule, and not the trapezoid
 };
 
 // The in-sample checks of a series.

@@ -1,7 +1,5 @@
 """What became of each series, and how the user is told."""
 
-from __future__ import annotations
-
 import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samples import SETTLEMENT, growing
 
 import greyfast as gf
+from greyfast.kernels.grey import Form
 
 pytestmark = [
     pytest.mark.usefixtures("engine"),
@@ -225,3 +226,10 @@ def test_a_long_fourier_period_stays_tame():
     y = [10, 11.3, 12.1, 13.9, 14.7, 16.8, 18.1, 20.5, 22, 24.9]
     forecast = gf.Hybrid(gf.GM11(), gf.Fourier(period=52)).forecast(y, 3)
     assert_allclose(forecast, gf.GM11().forecast(y, 3), atol=0.5)
+
+
+def test_both_engines_list_the_same_forms():
+    core = pytest.importorskip("greyfast._core")
+    ours = [(form.name.title().replace("_", ""), form.coefficients, form.driven) for form in Form]
+    assert ours == core.grey_forms
+    assert list(Form) == list(range(len(Form)))

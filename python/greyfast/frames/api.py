@@ -191,7 +191,7 @@ class FrameFit:
         ax: Any = None,
     ) -> Any:
         """As `Fit.plot`, with every model, for the series with these `ids` or the first six."""
-        from greyfast.plots.frames import plot_frame_fit
+        from greyfast.plots.fits import plot_frame_fit
 
         horizon, _ = self._horizon(h, at, X_df)
         return plot_frame_fit(self._table, self.states, horizon, distinct_levels(level), ids, ax)

@@ -7,36 +7,49 @@ from typing import NamedTuple
 import numpy as np
 
 from greyfast.kernels.launch import launch
-from greyfast.panel import NO_OFFSETS, Codes, Floats, Panel
+from greyfast.panel import NO_SERIES, Codes, Floats, Panel
 
-NO_DRIVERS = Panel(np.empty(0), NO_OFFSETS, 0, 0)
 _NOT_WANTED = np.empty((0, 0))
 
 
 class Form(IntEnum):
-    EXPONENTIAL = 0
-    DISCRETE = 1
-    NON_HOMOGENEOUS = 2
-    BERNOULLI = 3
-    FRACTIONAL = 4
-    SECOND_ORDER = 5
-    SECOND_ORDER_DECAY = 6
-    QUADRATIC = 7
-    NEURAL = 8
-    DRIVEN = 9
-    CONVOLUTION = 10
-    HYPERBOLIC = 11
+    """The grey forms, as cpp/grey/forms.hpp lists them, each with the module of its numba twin."""
+
+    EXPONENTIAL = 0, 3, "exponential"
+    DISCRETE = 1, 3, "exponential"
+    NON_HOMOGENEOUS = 2, 4, "trend"
+    BERNOULLI = 3, 4, "bernoulli"
+    FRACTIONAL = 4, 4, "exponential"
+    SECOND_ORDER = 5, 5, "second_order"
+    SECOND_ORDER_DECAY = 6, 3, "second_order"
+    QUADRATIC = 7, 4, "trend"
+    NEURAL = 8, 3, "neural"
+    DRIVEN = 9, 2, "driven", True
+    CONVOLUTION = 10, 3, "driven", True
+    HYPERBOLIC = 11, 3, "trend"
+
+    def __new__(cls, number: int, *_: object) -> "Form":
+        form = int.__new__(cls, number)
+        form._value_ = number
+        return form
+
+    def __init__(self, _: int, coefficients: int, twin: str, driven: bool = False) -> None:
+        """A driven form has one more coefficient for each driver."""
+        self.coefficients, self.twin, self.driven = coefficients, twin, driven
 
 
 class GreySpec(NamedTuple):
+    """The settings that make the engine one model or another; see cpp/grey/spec.hpp."""
+
     form: int
     shortest: int
     coefficients: int
     accumulated: bool
     parameter: float
-    variant: int
     drivers: int
     breakdown: int
+    epochs: int = 0
+    midpoint: bool = False
 
 
 def _cost(spec: GreySpec, series: Panel, h: int) -> float:
@@ -58,21 +71,19 @@ def accumulate(series: Panel, order: float) -> Floats:
     return out
 
 
-def fit(spec: GreySpec, series: Panel, drivers: Panel = NO_DRIVERS) -> tuple[Floats, Codes]:
+def fit(spec: GreySpec, series: Panel, drivers: Panel) -> tuple[Floats, Codes]:
     """Each series' coefficients and status."""
-    coefficients = np.empty((series.row_count, spec.coefficients))
-    status = np.empty(series.row_count, np.uint8)
+    count = series.row_count
+    coefficients, status = np.empty((count, spec.coefficients)), np.empty(count, np.uint8)
     cost = _cost(spec, series, spec.coefficients)
-    launch(
-        "grey_fit", series.row_count, cost, spec, series, drivers, coefficients, _NOT_WANTED, status
-    )
+    launch("grey_fit", count, cost, spec, series, drivers, coefficients, _NOT_WANTED, status)
     return coefficients, status
 
 
 def forecast(spec: GreySpec, series: Panel, out: Floats, status: Codes) -> None:
     """Checks, fits, forecasts and screens in one pass over memory."""
     cost = _cost(spec, series, out.shape[1])
-    launch("grey_fit", series.row_count, cost, spec, series, NO_DRIVERS, _NOT_WANTED, out, status)
+    launch("grey_fit", series.row_count, cost, spec, series, NO_SERIES, _NOT_WANTED, out, status)
 
 
 def path(
@@ -107,8 +118,7 @@ def markov_correct(
 
 def diagnose(series: Panel, fitted: Floats, accumulated: bool, a: Floats) -> tuple[Floats, Floats]:
     """Rows with a number for each reading, and rows with one for each series."""
-    rows, scores = np.empty((4, fitted.size)), np.empty((11, series.row_count))
-    launch(
-        "diagnose", series.row_count, 8 * fitted.size, series, fitted, accumulated, a, rows, scores
-    )
+    count = series.row_count
+    rows, scores = np.empty((4, fitted.size)), np.empty((11, count))
+    launch("diagnose", count, 8 * fitted.size, series, fitted, accumulated, a, rows, scores)
     return rows, scores

@@ -4,11 +4,13 @@ from dataclasses import fields
 from typing import Any
 
 
-def describe(model: Any) -> str:
-    """The call that makes `model`, without the options that are at their defaults."""
-    shown = [
-        f"{option.name}={value!r}"
-        for option in sorted(fields(model), key=lambda option: bool(option.kw_only))
-        if (value := getattr(model, option.name)) != option.default
-    ]
-    return f"{type(model).__name__}({', '.join(shown)})"
+class Described:
+    """A dataclass that prints as the call that makes it, without the options at their defaults."""
+
+    def __repr__(self: Any) -> str:
+        shown = [
+            f"{option.name}={value!r}"
+            for option in sorted(fields(self), key=lambda option: bool(option.kw_only))
+            if (value := getattr(self, option.name)) != option.default
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"

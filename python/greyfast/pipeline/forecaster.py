@@ -14,7 +14,7 @@ from greyfast.data.horizon import Horizon, read_h
 from greyfast.data.readings import Arranged, Readings
 from greyfast.data.time.times import times_in_index
 from greyfast.panel import Array, Panel
-from greyfast.pipeline.description import describe
+from greyfast.pipeline.description import Described
 from greyfast.pipeline.fit import Fit
 from greyfast.pipeline.intervals import read_levels
 from greyfast.pipeline.piece import looks_gappy, redo
@@ -28,7 +28,7 @@ _SMALL = 1 << 20
 
 
 @dataclass(frozen=True, repr=False)
-class Forecaster(Solver):
+class Forecaster(Solver, Described):
     """A model that forecasts series.
 
     Every one takes `window=`, to use only the last so many readings, and `alias=`, which names its
@@ -131,9 +131,6 @@ class Forecaster(Solver):
             return readings
         series = as_panel(source)
         return Readings(series, readings.times, read_drivers(X, series, layout))
-
-    def __repr__(self) -> str:
-        return describe(self)
 
 
 def check_forecaster(name: str, model: object) -> None:

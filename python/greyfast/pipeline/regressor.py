@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from greyfast.panel import Codes, Floats, Ints
-from greyfast.pipeline.description import describe
+from greyfast.pipeline.description import Described
 from greyfast.record import Record, Tree
 
 
@@ -42,12 +42,10 @@ class Trained(ABC):
         """The outputs for each row of `inputs`, whose rows `offsets` deal out to the tables."""
 
 
-class Regressor(ABC):
+class Regressor(Described, ABC):
     """A model that learns a table's targets from its inputs."""
 
-    @property
-    def _fewest_rows(self) -> int:
-        return 2
+    _fewest_rows = 2
 
     @abstractmethod
     def _train(self, examples: Examples) -> Trained: ...
@@ -55,6 +53,3 @@ class Regressor(ABC):
     @abstractmethod
     def _restore(self, learnt: Record) -> Trained:
         """What stated `learnt`, without training. It must check what it reads."""
-
-    def __repr__(self) -> str:
-        return describe(self)

@@ -1,7 +1,7 @@
-"""Gathers what `Fit.plot` draws."""
+"""Gathers what `Fit.plot` and `FrameFit.plot` draw."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,27 +14,50 @@ from greyfast.pipeline.state import FitState
 from greyfast.plots.drawing import Chart, Outlook, draw_forecasts
 from greyfast.status import NAMES
 
-USUAL_PLOTS, MOST_PLOTS = 6, 100
+if TYPE_CHECKING:
+    from greyfast.frames.table import LongTable
+
+_USUAL, _MOST = 6, 100  # series in a figure
 
 
 def plot_fit(
     fit: FitState, single: bool, horizon: Horizon, levels: Levels, series: Any, ax: Any
 ) -> Any:
     count = fit.readings.row_count
-    wanted = range(min(count, USUAL_PLOTS)) if series is None else np.ravel(series).tolist()
+    wanted = range(min(count, _USUAL)) if series is None else np.ravel(series).tolist()
     rows = [check_integer("series", i, -count, count - 1) % count for i in wanted]
     titles = [repr(fit.model) if single else f"series {i}" for i in rows]
-    charts = gather([fit], horizon, levels, np.array(rows, np.int64), titles)
+    charts = _gather([fit], horizon, levels, np.array(rows, np.int64), titles)
     times = fit.readings.times
     x_label = "reading" if times is None else "days" if times.time_type.durations else ""
     return draw_forecasts(charts, x_label, "", ax)
 
 
-def gather(
+def plot_frame_fit(
+    table: "LongTable", fits: list[FitState], horizon: Horizon, levels: Levels, ids: Any, ax: Any
+) -> Any:
+    rows = table.by_id()[:_USUAL] if ids is None else _find(table, ids)
+    titles = list(map(str, table.ids_of(rows)))
+    charts = _gather(fits, horizon, levels, rows, titles)
+    _, time_col, target_col = table.columns
+    x_label = f"{time_col}, days" if table.times.time_type.durations else str(time_col)
+    return draw_forecasts(charts, x_label, str(target_col), ax)
+
+
+def _find(table: "LongTable", ids: Any) -> Ints:
+    places = dict(zip(table.ids.to_list(), range(len(table.ids)), strict=True))
+    one = isinstance(ids, str | bytes) or not np.iterable(ids)
+    try:
+        return np.array([places[each] for each in ([ids] if one else ids)], np.int64)
+    except KeyError as error:
+        raise ValueError(f"no series has the id {error.args[0]!r}") from None
+
+
+def _gather(
     fits: Sequence[FitState], horizon: Horizon, levels: Levels, rows: Ints, titles: Sequence[str]
 ) -> list[Chart]:
     """A chart for each of these rows, with every fit. The fits share their readings."""
-    check_integer("the number of series to plot", rows.size, 1, MOST_PLOTS)
+    check_integer("the number of series to plot", rows.size, 1, _MOST)
     readings = fits[0].readings.take(rows)
     data, series = fits[0].data.take(rows), fits[0].series.take(rows)
     if readings.times is None:

@@ -46,8 +46,7 @@ class Fourier(Correction):
             check_integer("harmonics", self.harmonics, 0, MAX_HARMONICS)
         check_choice("trend", self.trend, (True, False))
 
-    @property
-    def _fewest_residuals(self) -> int:
+    def _shortest(self, drivers: int) -> int:
         return 2 + 2 * (self.harmonics or 0) + self.trend
 
     def _correct(self, base: Solution, warm_up: int, learnt: Record | None) -> Solution:

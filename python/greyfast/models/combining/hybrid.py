@@ -12,27 +12,25 @@ from greyfast.data.readings import Arranged
 from greyfast.models.combining.wrapper import WrappedSolution, Wrapper
 from greyfast.panel import Floats, Panel
 from greyfast.pipeline.batch import BatchSolution
-from greyfast.pipeline.description import describe
+from greyfast.pipeline.description import Described
 from greyfast.pipeline.forecaster import Forecaster, check_forecaster
 from greyfast.pipeline.solution import DriverUse, Solution
 from greyfast.record import Record, Tree
 from greyfast.status import Code, is_failure
 
 
-class Correction(ABC):
+class Correction(Described, ABC):
     """A model that exists only to correct another."""
 
-    @property
+    _driver_use = DriverUse.NONE
+
     @abstractmethod
-    def _fewest_residuals(self) -> int: ...
+    def _shortest(self, drivers: int) -> int: ...
 
     @abstractmethod
     def _correct(self, base: Solution, warm_up: int, learnt: Record | None) -> Solution:
         """The base with this correction, which is fitted unless it has `learnt` already. The first
         `warm_up` readings have no residual."""
-
-    def __repr__(self) -> str:
-        return describe(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,11 +54,7 @@ class Hybrid(Wrapper):
             check_forecaster("correction", self.correction)
 
     def _shortest(self, drivers: int) -> int:
-        correction = self.correction
-        if isinstance(correction, Correction):
-            residuals = correction._fewest_residuals
-        else:
-            residuals = correction._shortest(drivers)
+        residuals = self.correction._shortest(drivers)
         return max(self.base._shortest(drivers), self.base._warm_up + residuals)
 
     @property
@@ -71,8 +65,6 @@ class Hybrid(Wrapper):
 
     @property
     def _driver_use(self) -> DriverUse:
-        if isinstance(self.correction, Correction):
-            return self.base._driver_use
         return max(self.base._driver_use, self.correction._driver_use)
 
     def _solve(self, grid: Grid) -> Solution:

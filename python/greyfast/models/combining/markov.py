@@ -36,8 +36,7 @@ class Markov(Correction):
             )
         object.__setattr__(self, "breaks", tuple(breaks.tolist()))
 
-    @property
-    def _fewest_residuals(self) -> int:
+    def _shortest(self, drivers: int) -> int:
         return 2
 
     def _correct(self, base: Solution, warm_up: int, learnt: Record | None) -> Solution:

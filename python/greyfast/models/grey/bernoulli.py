@@ -1,9 +1,7 @@
 """The grey models with a power of the background value, which can saturate or peak."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -16,16 +14,15 @@ from greyfast.status import Code
 
 @dataclass(frozen=True, repr=False)
 class _Bernoulli(GreyModel):
+    """A model whose running sum follows a Bernoulli equation."""
+
     _form = Form.BERNOULLI
-    _coefficients = 4
+    _printed = "dX/dt {a:+.6g} X = {b:.6g} X^{power:g}"
     _breakdown = Code.POLE
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         a, b, power, _ = fit.columns
         return {"a": a, "b": b * fit.unit ** (1 - power), "power": power}
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return ["dX/dt {a:+.6g} X = {b:.6g} X^{power:g}".format_map({"power": 2, **params})]
 
     def _limit(self, fit: GreySolution) -> Floats:
         a, b, power, first = fit.columns
@@ -46,8 +43,10 @@ class Verhulst(_Bernoulli):
 
     accumulated: bool = True
 
-    def _settings(self) -> tuple[float, int]:
-        return 2.0, 0
+    _printed = "dX/dt {a:+.6g} X = {b:.6g} X^2"
+
+    def _parameter(self) -> float:
+        return 2.0
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         return {name: each for name, each in super()._params(fit).items() if name != "power"}
@@ -69,5 +68,5 @@ class NGBM11(_Bernoulli):
         if self.power is not None and check_number("power", self.power, -5, 5) == 1:
             raise ValueError("power cannot be 1, where a and b cannot be told apart")
 
-    def _settings(self) -> tuple[float, int]:
-        return math.nan if self.power is None else float(self.power), 0
+    def _parameter(self) -> float:
+        return math.nan if self.power is None else float(self.power)

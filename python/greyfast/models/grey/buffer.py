@@ -78,9 +78,7 @@ def _read_weights(weight: Any, series: Panel) -> Floats:
     weights = as_panel(read_series(weight)[0])
     if weights.row_count == 1:
         weights = weights.take(np.zeros(series.row_count, np.int64))
-    values = weights.values
-    if not np.array_equal(weights.lengths, series.lengths) or not np.all(
-        (values > 0) & (values < np.inf)
-    ):
+    positive = (weights.values > 0) & (weights.values < np.inf)
+    if not (np.array_equal(weights.lengths, series.lengths) and positive.all()):
         raise ValueError("weight must hold a positive number for each reading")
-    return values
+    return weights.values

@@ -1,8 +1,6 @@
 """The discrete grey models, which fit and forecast by one difference equation."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,14 +17,11 @@ class DGM11(GreyModel):
     """
 
     _form = Form.DISCRETE
-    _coefficients = 3
+    _printed = "X(k+1) = {beta1:.6g} X(k) {beta2:+.6g}"
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         a, c, first = fit.columns
         return {"beta1": 1 - a, "beta2": (c + a * first) * fit.unit}
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return ["X(k+1) = {beta1:.6g} X(k) {beta2:+.6g}".format_map(params)]
 
     def _development(self, fit: GreySolution) -> Floats:
         a: Floats = fit.columns[0]
@@ -42,15 +37,12 @@ class NDGM11(GreyModel):
     """NDGM(1,1): X(k+1) = beta1 X(k) + beta2 k + beta3. It is exact on A q^k + B and on lines."""
 
     _form = Form.NON_HOMOGENEOUS
-    _coefficients = 4
+    _printed = "X(k+1) = {beta1:.6g} X(k) {beta2:+.6g} k {beta3:+.6g}"
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         growth, slope, second, first = fit.columns
         constant = second - slope - growth * first
         return {"beta1": 1 + growth, "beta2": slope * fit.unit, "beta3": constant * fit.unit}
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return ["X(k+1) = {beta1:.6g} X(k) {beta2:+.6g} k {beta3:+.6g}".format_map(params)]
 
     def _limit(self, fit: GreySolution) -> Floats:
         growth, slope, second, first = fit.columns

@@ -4,26 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from greyfast.data.readings import Arranged
-from greyfast.kernels.grey import Form
+from greyfast.kernels.grey import Form, GreySpec
 from greyfast.limits import check_choice
 from greyfast.models.grey.engine import GreyModel, GreySolution
-from greyfast.panel import Floats
-from greyfast.pipeline.results import Outputs
-from greyfast.pipeline.solution import DriverUse
+from greyfast.panel import Floats, Panel
 
 
 @dataclass(frozen=True, repr=False)
 class _Driven(GreyModel):
-    @property
-    def _driver_use(self) -> DriverUse:
-        return DriverUse.REQUIRED
-
-    def _shortest(self, drivers: int) -> int:
-        return self._coefficients + max(drivers, 1)
-
-    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
-        return False
+    """A model with a coefficient b for each driver."""
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         b = fit.columns[2 : 2 + fit.grid.drivers.shape[1]]
@@ -43,7 +32,6 @@ class GM1N(_Driven):
     """
 
     _form = Form.DRIVEN
-    _coefficients = 2
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,14 +45,13 @@ class GMC1N(_Driven):
     quadrature: str = "trapezoid"
 
     _form = Form.CONVOLUTION
-    _coefficients = 3
 
     def _check(self) -> None:
         super()._check()
         check_choice("quadrature", self.quadrature, ("trapezoid", "midpoint"))
 
-    def _settings(self) -> tuple[float, int]:
-        return 0.0, int(self.quadrature == "midpoint")
+    def _spec(self, series: Panel, drivers: int) -> GreySpec:
+        return super()._spec(series, drivers)._replace(midpoint=bool(self.quadrature == "midpoint"))
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         return {**super()._params(fit), "u": fit.columns[-1] * fit.unit}

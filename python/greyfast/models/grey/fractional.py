@@ -1,19 +1,12 @@
 """The grey model with a fractional accumulation."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from greyfast.data.grid import Grid
-from greyfast.data.readings import Arranged
-from greyfast.kernels.grey import Form
+from greyfast.kernels.grey import Form, GreySpec
 from greyfast.limits import MAX_FGM_LENGTH, check_number, check_size
 from greyfast.models.grey.engine import LEAST_DECAY, GreyModel, GreySolution
 from greyfast.panel import Floats, Panel
-from greyfast.pipeline.results import Outputs
-from greyfast.pipeline.solution import Solution
-from greyfast.record import Record
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,42 +22,24 @@ class FGM11(GreyModel):
     order: float | None = None
 
     _form = Form.FRACTIONAL
-    _coefficients = 4
+    _printed = "dY/dt {a:+.6g} Y = {b:.6g}, where Y accumulates x to order {order:g}"
 
     def _check(self) -> None:
         super()._check()
         if self.order is not None:
             check_number("order", self.order, 0, 10)
 
-    def _settings(self) -> tuple[float, int]:
-        return math.nan if self.order is None else float(self.order), 0
+    def _parameter(self) -> float:
+        return math.nan if self.order is None else float(self.order)
 
-    def _solve(self, grid: Grid) -> Solution:
-        self._refuse_long(grid.series)
-        return super()._solve(grid)
-
-    def _restore(self, grid: Grid, learnt: Record) -> Solution:
-        self._refuse_long(grid.series)
-        return super()._restore(grid, learnt)
-
-    def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
-        self._refuse_long(data.series)
-        return super()._forecast_regular(data, out)
-
-    def _refuse_long(self, series: Panel) -> None:
+    def _spec(self, series: Panel, drivers: int) -> GreySpec:
         if self.window is None or self.window > MAX_FGM_LENGTH:
             check_size("the length for FGM11 (see window=)", series.longest, MAX_FGM_LENGTH)
+        return super()._spec(series, drivers)
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         a, c, first, order = fit.columns
         return {"a": a, "b": (c + a * first) * fit.unit, "order": order}
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return [
-            "dY/dt {a:+.6g} Y = {b:.6g}, where Y accumulates x to order {order:g}".format_map(
-                params
-            )
-        ]
 
     def _limit(self, fit: GreySolution) -> Floats:
         """At any order but 1 the forecast fades as a power of time, which is no final value."""

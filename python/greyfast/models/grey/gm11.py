@@ -1,14 +1,12 @@
 """GM(1,1), and the models that share its response."""
 
-from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
 
 import numpy as np
 
 from greyfast.data.grid import Grid
 from greyfast.data.readings import Arranged
-from greyfast.kernels.grey import Form
+from greyfast.kernels.grey import Form, GreySpec
 from greyfast.kernels.series import Sampling
 from greyfast.limits import MAX_EPOCHS, check_choice, check_integer, check_number
 from greyfast.models.grey.engine import LEAST_DECAY, GreyModel, GreySolution
@@ -23,18 +21,14 @@ def _phi(u: Floats) -> Floats:
 
 @dataclass(frozen=True, repr=False)
 class _Exponential(GreyModel):
+    """A model with GM(1,1)'s response, however it finds a and b."""
+
     _form = Form.EXPONENTIAL
-    _coefficients = 3
+    _printed = "dX/dt {a:+.6g} X = {b:.6g}\nX(k+1) = (x(1) - b/a) exp(-a k) + b/a"
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         a, c, first = fit.columns
         return {"a": a, "b": (c + a * first) * fit.unit}
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return [
-            "dX/dt {a:+.6g} X = {b:.6g}".format_map(params),
-            "X(k+1) = (x(1) - b/a) exp(-a k) + b/a",
-        ]
 
     def _development(self, fit: GreySolution) -> Floats:
         a: Floats = fit.columns[0]
@@ -50,9 +44,8 @@ class _Exponential(GreyModel):
         if self.accumulated:
             total: Floats = first + steps.spread(c * fit.unit) * s * _phi(rate * s)
             return total
-        return np.where(
-            s == 0, first, steps.spread(c * fit.unit * _phi(-a)) * np.exp(rate * (s - 1))
-        )
+        second = steps.spread(c * fit.unit * _phi(-a))
+        return np.where(s == 0, first, second * np.exp(rate * (s - 1)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,8 +64,8 @@ class GM11(_Exponential):
         GreyModel._check(self)
         check_number("alpha", self.alpha, 0, 1)
 
-    def _settings(self) -> tuple[float, int]:
-        return float(self.alpha), 0
+    def _parameter(self) -> float:
+        return float(self.alpha)
 
 
 @dataclass(frozen=True, repr=False)
@@ -164,5 +157,8 @@ class NeuralGM11(_Exponential):
         check_number("learning_rate", self.learning_rate, 1e-300)
         check_integer("epochs", self.epochs, 0, MAX_EPOCHS)
 
-    def _settings(self) -> tuple[float, int]:
-        return float(self.learning_rate), int(self.epochs)
+    def _parameter(self) -> float:
+        return float(self.learning_rate)
+
+    def _spec(self, series: Panel, drivers: int) -> GreySpec:
+        return super()._spec(series, drivers)._replace(epochs=int(self.epochs))

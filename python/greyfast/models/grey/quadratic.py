@@ -1,8 +1,6 @@
 """The grey model with a quadratic time response."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from greyfast.kernels.grey import Form
 from greyfast.models.grey.engine import GreyModel, GreySolution
@@ -15,11 +13,8 @@ class QuadraticGM(GreyModel):
     response overshoots."""
 
     _form = Form.QUADRATIC
-    _coefficients = 4
+    _printed = "X(k) = {p2:.6g} k^2 {p1:+.6g} k {p0:+.6g}"
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         linear, square, offset, first = fit.columns * fit.unit
         return {"p2": square, "p1": linear - 2 * square, "p0": first + offset - linear + square}
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return ["X(k) = {p2:.6g} k^2 {p1:+.6g} k {p0:+.6g}".format_map(params)]

@@ -56,9 +56,7 @@ def relational_degree(
     pair = target[..., None, :], np.atleast_2d(given)
     if kind == "deng":
         distance = np.abs(np.subtract(*(_normalized(series, normalize) for series in pair)))
-        low, high = (
-            ufunc.reduce(distance, (-2, -1), keepdims=True) for ufunc in (np.minimum, np.maximum)
-        )
+        low, high = distance.min((-2, -1), keepdims=True), distance.max((-2, -1), keepdims=True)
         slack = np.where(high > 1e-10 * (normalize != "none"), rho * high, 1)
         degrees = ((low + slack) / (distance + slack)).mean(axis=-1)
     else:

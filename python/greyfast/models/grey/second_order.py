@@ -1,8 +1,6 @@
 """The second-order grey models."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -16,14 +14,11 @@ class GM21(GreyModel):
     """GM(2,1): X'' + a1 X' + a2 X = b, through the first and last running sums."""
 
     _form = Form.SECOND_ORDER
-    _coefficients = 5
+    _printed = "X'' {a1:+.6g} X' {a2:+.6g} X = {b:.6g}"
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         a1, a2, c, _, first = fit.columns
         return {"a1": a1, "a2": a2, "b": (c + a2 * first) * fit.unit}
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return ["X'' {a1:+.6g} X' {a2:+.6g} X = {b:.6g}".format_map(params)]
 
     def _limit(self, fit: GreySolution) -> Floats:
         a1, a2, c, _, first = fit.columns
@@ -35,13 +30,10 @@ class DGM21(GreyModel):
     """DGM(2,1): X'' + a X' = b, with X = X' = x(1) at the start. For a > 0, x tends to b / a."""
 
     _form = Form.SECOND_ORDER_DECAY
-    _coefficients = 3
+    _printed = "X'' {a:+.6g} X' = {b:.6g}"
 
     def _params(self, fit: GreySolution) -> dict[str, Floats]:
         return {"a": fit.columns[0], "b": fit.columns[1] * fit.unit}
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return ["X'' {a:+.6g} X' = {b:.6g}".format_map(params)]
 
     def _limit(self, fit: GreySolution) -> Floats:
         a, b, _ = fit.columns

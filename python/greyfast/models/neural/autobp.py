@@ -38,6 +38,7 @@ class AutoBP(BP):
     _: KW_ONLY
     tolerance: float = 0.1
 
+    _fewest_rows = 8
     _hidden_entries = "the number of candidate sizes", limits.MAX_RESTARTS
 
     def __post_init__(self) -> None:
@@ -61,10 +62,6 @@ class AutoBP(BP):
         examples, layout = read_tables(X, y, self._fewest_rows)
         chosen = self._train(examples, None, layout.single if history is None else history)
         return AutoBPFit(self, chosen, layout, examples.inputs.copy())._announced()
-
-    @property
-    def _fewest_rows(self) -> int:
-        return 8
 
     def _network(self, hidden: int) -> BP:
         options = {option.name: getattr(self, option.name) for option in fields(BP)}
@@ -141,9 +138,8 @@ class AutoBP(BP):
 @np.errstate(invalid="ignore")
 def _only(examples: Examples, used: Bools) -> Examples:
     """A column of zeros is constant, so it gets a gain of 0. One that is not finite stays so."""
-    return examples._replace(
-        inputs=examples.inputs * np.repeat(used, np.diff(examples.offsets), axis=0)
-    )
+    kept = np.repeat(used, np.diff(examples.offsets), axis=0)
+    return examples._replace(inputs=examples.inputs * kept)
 
 
 def _inputs_for(examples: Examples, output: int) -> Bools:
@@ -155,12 +151,8 @@ def _inputs_for(examples: Examples, output: int) -> Bools:
 
 def _rows_of(examples: Examples, keep: Bools, tables: Ints | slice = slice(None)) -> Examples:
     lengths = np.diff(offsets_of(keep)[examples.offsets])[tables]
-    return Examples(
-        examples.inputs[keep],
-        examples.targets[keep],
-        offsets_of(lengths),
-        examples.rounding[tables],
-    )
+    inputs, targets, _, rounding = examples
+    return Examples(inputs[keep], targets[keep], offsets_of(lengths), rounding[tables])
 
 
 @np.errstate(all="ignore")
@@ -168,9 +160,8 @@ def _error(networks: Networks, examples: Examples) -> Floats:
     """Each table's mean squared error on scaled targets."""
     rows = np.diff(examples.offsets)
     spread = np.repeat(networks.scaling.y_spread, rows, axis=0)
-    misses = (networks.apply(examples.inputs, examples.offsets) - examples.targets) / np.where(
-        spread == 0, 1, spread
-    )
+    misses = networks.apply(examples.inputs, examples.offsets) - examples.targets
+    misses /= np.where(spread == 0, 1, spread)
     error: Floats = np.add.reduceat((misses**2).mean(axis=1), examples.offsets[:-1]) / rows
     return error
 
@@ -192,13 +183,10 @@ def _join(groups: list[tuple[Ints, Networks]], used: Bools) -> Networks:
     weights = np.concatenate(widened)[place]
     layers_of(shape, weights)[0][..., :-1] *= np.repeat(used, shape.restarts, axis=0)[:, None]
 
-    scalings, logs = zip(
-        *((group.scaling, group.logs["train"]) for _, group in groups), strict=True
-    )
-    scaling = Scaling._make(
-        np.concatenate(parts)[table_place] for parts in zip(*scalings, strict=True)
-    )
-    log = Log._make(np.concatenate(parts)[place] for parts in zip(*logs, strict=True))
+    scalings = zip(*(group.scaling for _, group in groups), strict=True)
+    scaling = Scaling._make(np.concatenate(parts)[table_place] for parts in scalings)
+    logs = zip(*(group.logs["train"] for _, group in groups), strict=True)
+    log = Log._make(np.concatenate(parts)[place] for parts in logs)
     return Networks(shape, weights, scaling, {"train": log})
 
 

@@ -145,14 +145,11 @@ class BP(Regressor):
     def _layers(self) -> tuple[Any, ...]:
         return self.hidden if isinstance(self.hidden, tuple) else (self.hidden,)
 
-    def _recipe(self, inputs: int, outputs: int, start: Weights | None) -> Recipe:
-        layers = self._layers
+    def _recipe(self, examples: Examples, start: Weights | None) -> Recipe:
+        inputs, outputs, layers = examples.inputs.shape[1], examples.targets.shape[1], self._layers
         if self.hidden is None:
-            layers = (
-                tuple(starts.sizes_of(start)[1:-1])
-                if start
-                else (hidden_sizes(inputs, outputs)[4],)
-            )
+            usual = hidden_sizes(inputs, outputs)[4]
+            layers = tuple(starts.sizes_of(start)[1:-1]) if start else (usual,)
         sizes = np.array([inputs, *layers, outputs], np.int64)
         shape = Shape(sizes, ACTIVATIONS[self.activation], ACTIVATIONS[self.output], 1)
         check_size("the number of weights in a network", shape.weight_count, limits.MAX_WEIGHTS)
@@ -162,15 +159,11 @@ class BP(Regressor):
         elif self.learning_rate is not None or self.momentum:
             trainer = Trainer.SGD
         else:
-            trainer = (
-                Trainer.BAYES if shape.weight_count <= _MOST_WEIGHTS_FOR_BAYES else Trainer.RPROP
-            )
+            small = shape.weight_count <= _MOST_WEIGHTS_FOR_BAYES
+            trainer = Trainer.BAYES if small else Trainer.RPROP
         if trainer >= Trainer.LM:
-            check_size(
-                f"the weights for trainer={self.trainer!r}",
-                shape.weight_count,
-                limits.MAX_LM_WEIGHTS,
-            )
+            what = f"the weights for trainer={self.trainer!r}"
+            check_size(what, shape.weight_count, limits.MAX_LM_WEIGHTS)
 
         bayes = trainer == Trainer.BAYES
         left_open = self.trainer is None and self.hidden is None and start is None
@@ -195,9 +188,7 @@ class BP(Regressor):
         history: bool = False,
         given: Scaling | None = None,
     ) -> Networks:
-        shape, training, scale = self._recipe(
-            examples.inputs.shape[1], examples.targets.shape[1], start
-        )
+        shape, training, scale = self._recipe(examples, start)
         rows = np.diff(examples.offsets)
         check_size("networks times weights", rows.size * shape.restarts * shape.weight_count)
         trained = rows

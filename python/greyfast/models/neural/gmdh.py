@@ -37,6 +37,8 @@ class GMDH(Regressor):
     keep: int = 3
     layers: int = 6
 
+    _fewest_rows = 6
+
     def __post_init__(self) -> None:
         check_choice("kind", self.kind, ("layered", "combinatorial"))
         check_integer("keep", self.keep, 1, limits.MAX_GMDH_KEEP)
@@ -46,10 +48,6 @@ class GMDH(Regressor):
         """Fits `X`, shaped (rows, inputs) or (m, rows, inputs), to one target."""
         examples, layout = read_tables(X, y, self._fewest_rows)
         return GMDHFit(self, self._train(examples), layout, examples.inputs.copy())._announced()
-
-    @property
-    def _fewest_rows(self) -> int:
-        return 6
 
     def _train(self, examples: Examples) -> Trees:
         inputs, targets, offsets, _ = examples

@@ -46,9 +46,8 @@ class Networks(ScaledModel):
         """One restart of each table."""
         own = slice(restart, None, self.shape.restarts)
         logs = {stage: Log._make(part[own] for part in log) for stage, log in self.logs.items()}
-        return Networks(
-            self.shape._replace(restarts=1), self.weights[own].copy(), self.scaling, logs
-        )
+        shape = self.shape._replace(restarts=1)
+        return Networks(shape, self.weights[own].copy(), self.scaling, logs)
 
     def learnt(self) -> Tree:
         shape, logs = self.shape, self.logs

@@ -40,9 +40,7 @@ class Scaling(NamedTuple):
 
     def sound(self) -> Ints:
         """The tables that were finite."""
-        return np.flatnonzero(
-            np.isfinite(self.x_center).all(axis=1) & np.isfinite(self.y_center).all(axis=1)
-        )
+        return np.flatnonzero(np.isfinite(np.hstack([self.x_center, self.y_center])).all(axis=1))
 
 
 def _inverse(spread: Floats) -> Floats:
@@ -131,12 +129,10 @@ class ScaledModel(Trained):
         slopes = np.empty((count, width, spread.shape[1]))
         for j in range(width if count else 0):
             nudge = step * (np.arange(width) == j)
-            above, below = (
-                self._scaled_outputs(plain._replace(inputs=scaled + d)) for d in (nudge, -nudge)
-            )
-            slopes[:, j] = (above - below).reshape(count, rows, spread.shape[1]).sum(axis=1) / (
-                2 * step * rows
-            )
+            above = self._scaled_outputs(plain._replace(inputs=scaled + nudge))
+            below = self._scaled_outputs(plain._replace(inputs=scaled - nudge))
+            rise = (above - below).reshape(count, rows, spread.shape[1])
+            slopes[:, j] = rise.sum(axis=1) / (2 * step * rows)
         slopes *= gain[..., None] * spread[:, None]
         return slopes
 

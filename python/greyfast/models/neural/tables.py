@@ -1,7 +1,5 @@
 """The shapes of the tables that users pass, and what every fit to them can do."""
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -131,9 +129,8 @@ class TableFit(Generic[Models]):
     @np.errstate(all="ignore")
     def _apply(self, inputs: Floats) -> Floats:
         count, rows, width = inputs.shape
-        flat = self._models.apply(
-            np.ascontiguousarray(inputs).reshape(-1, width), np.arange(count + 1) * rows
-        )
+        offsets = np.arange(count + 1) * rows
+        flat = self._models.apply(np.ascontiguousarray(inputs).reshape(-1, width), offsets)
         return flat.reshape(count, rows, flat.shape[1])
 
     def _like_targets(self, outputs: Floats) -> Floats:

@@ -1,8 +1,6 @@
 """The hyperbolic method for final settlement."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +21,7 @@ class Hyperbolic(EngineModel):
     """
 
     _form = Form.HYPERBOLIC
-    _coefficients = 3
+    _printed = "S = {S0:.6g} + u / ({p:.6g} {q:+.6g} u)"
     _breakdown = Code.POLE
 
     def _shortest(self, drivers: int) -> int:
@@ -41,9 +39,6 @@ class Hyperbolic(EngineModel):
             "p": p * fit.grid.step_duration / fit.unit,
             "q": q / fit.unit,
         }
-
-    def _equations(self, params: Mapping[str, Any]) -> list[str]:
-        return ["S = {S0:.6g} + u / ({p:.6g} {q:+.6g} u)".format_map(params)]
 
     def _limit(self, fit: GreySolution) -> Floats:
         p, q, first = fit.columns

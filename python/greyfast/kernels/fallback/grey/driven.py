@@ -59,7 +59,7 @@ def fit_convolution(sample: Sample, unused: float, fitted: Floats) -> int:
 @helper
 def convolution_path(run: Run, fitted: Floats, out: Floats) -> None:
     decay, half = math.exp(-fitted[1]), math.exp(-fitted[1] / 2)
-    early, late = (half, half) if run.spec.variant else (decay, 1.0)
+    early, late = (half, half) if run.spec.midpoint else (decay, 1.0)
     out[0], force = fitted[0], fitted[2 + run.spec.drivers] + _push(run, fitted, 0)
     for k in range(1, out.size):
         before, force = force, force + _push(run, fitted, k)

@@ -2,19 +2,12 @@
 
 import math
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numba.extending import overload
 
-from greyfast.kernels.fallback.grey import (
-    bernoulli,
-    driven,
-    exponential,
-    neural,
-    second_order,
-    trend,
-)
 from greyfast.kernels.fallback.grey.form import Run, Sample, difference
 from greyfast.kernels.fallback.runtime import (
     BEGIN,
@@ -38,20 +31,6 @@ from greyfast.kernels.grey import Form, GreySpec
 from greyfast.panel import Codes, Floats, Panel
 from greyfast.status import Code
 
-_FORMS: dict[int, tuple[Callable[..., int], Callable[..., None]]] = {
-    Form.EXPONENTIAL: (exponential.fit_exponential, exponential.exponential_path),
-    Form.DISCRETE: (exponential.fit_discrete, exponential.discrete_path),
-    Form.NON_HOMOGENEOUS: (trend.fit_non_homogeneous, trend.non_homogeneous_path),
-    Form.BERNOULLI: (bernoulli.fit_bernoulli, bernoulli.bernoulli_path),
-    Form.FRACTIONAL: (exponential.fit_fractional, exponential.fractional_path),
-    Form.SECOND_ORDER: (second_order.fit_second_order, second_order.second_order_path),
-    Form.SECOND_ORDER_DECAY: (second_order.fit_decay, second_order.decay_path),
-    Form.QUADRATIC: (trend.fit_quadratic, trend.quadratic_path),
-    Form.NEURAL: (neural.fit_neural, exponential.exponential_path),
-    Form.DRIVEN: (driven.fit_driven, driven.driven_path),
-    Form.CONVOLUTION: (driven.fit_convolution, driven.convolution_path),
-    Form.HYPERBOLIC: (trend.fit_hyperbolic, trend.hyperbolic_path),
-}
 _SEARCHED = (Form.BERNOULLI.value, Form.FRACTIONAL.value)
 _POWERS = 0, ((-1000, -360, 64), (-360, 359, 32), (359, 999, 32))
 _ORDERS = 1000, ((1, 127, 2), (128, 720, 16), (720, 2000, 32))
@@ -65,26 +44,32 @@ def with_tag(twin: Callable[..., None]) -> Callable[..., None]:
     return lambda task, spec, *arguments: twin(task, (0,) * spec.form, spec, *arguments)
 
 
+def _twin(tag: Tag, role: str) -> Any:
+    """A form's twin is the functions `fit_<name>` and `<name>_path` in the module that it names."""
+    form = list(Form)[len(tag)]
+    return getattr(import_module(f"{__package__}.{form.twin}"), role.format(form.name.lower()))
+
+
 def _fit(tag: Tag, sample: Sample, parameter: float, fitted: Floats) -> int:
-    return _FORMS[len(tag)][0](sample, parameter, fitted)
+    return int(_twin(tag, "fit_{}")(sample, parameter, fitted))
 
 
 def _path(tag: Tag, run: Run, fitted: Floats, out: Floats) -> None:
-    _FORMS[len(tag)][1](run, fitted, out)
+    _twin(tag, "{}_path")(run, fitted, out)
 
 
-def _dispatch(function: Callable[..., Any], role: int) -> None:
+def _dispatch(function: Callable[..., Any], role: str) -> None:
     """Makes compiled code call the form's own function where it calls `function`."""
 
     def choose(tag: Any, *others: Any) -> Callable[..., Any]:
-        chosen = _FORMS[len(tag)][role]
+        chosen = _twin(tag, role)
         return lambda tag, first, second, third: chosen(first, second, third)
 
     overload(function, jit_options=HELPER, strict=False)(choose)
 
 
-_dispatch(_fit, 0)
-_dispatch(_path, 1)
+_dispatch(_fit, "fit_{}")
+_dispatch(_path, "{}_path")
 
 
 @helper

@@ -2,7 +2,12 @@
 
 import math
 
-from greyfast.kernels.fallback.grey.exponential import check_stability, fit_line, trapezoid_sums
+from greyfast.kernels.fallback.grey.exponential import (
+    check_stability,
+    exponential_path,
+    fit_line,
+    trapezoid_sums,
+)
 from greyfast.kernels.fallback.grey.form import Sample, background, phi, psi
 from greyfast.kernels.fallback.runtime import helper, stopped
 from greyfast.panel import Floats
@@ -74,14 +79,14 @@ def fit_neural(sample: Sample, learning_rate: float, fitted: Floats) -> int:
     start = _clamp(fitted[0])
     best = _measure(accumulated, targets, start, fitted[1] * (1.0 if accumulated else phi(-start)))
     size = 0.25 / x.size
-    while size < 3 and sample.spec.variant and not stopped(sample.task):
+    while size < 3 and sample.spec.epochs and not stopped(sample.task):
         for a in -size, size:
             rung = _with_best_level(accumulated, targets, _clamp(a))
             best = rung if rung[2] < best[2] * (1 - 1e-6) else best
         size *= 1.5
 
     rate = learning_rate if status == 0 and best[2] > 0 else 0.0
-    for _ in range(sample.spec.variant):
+    for _ in range(sample.spec.epochs):
         if rate <= learning_rate * 1e-3 or stopped(sample.task):
             break
         trained = _train(accumulated, targets, best, rate)
@@ -90,3 +95,6 @@ def fit_neural(sample: Sample, learning_rate: float, fitted: Floats) -> int:
     status = status if -1 < best[0] < _HIGHEST else check_stability(fitted[0], status)
     fitted[0], fitted[1] = best[0], best[1] / (1.0 if accumulated else phi(-best[0]))
     return status
+
+
+neural_path = exponential_path

@@ -74,7 +74,7 @@ def second_order_path(run: Run, fitted: Floats, out: Floats) -> None:
 
 
 @helper
-def fit_decay(sample: Sample, unused: float, fitted: Floats) -> int:
+def fit_second_order_decay(sample: Sample, unused: float, fitted: Floats) -> int:
     x, work, rows = sample.x, sample.work, sample.x.size - 1
     for k in range(rows):
         work[k], work[rows + k] = -x[k + 1], x[k + 1] - x[k]
@@ -83,7 +83,7 @@ def fit_decay(sample: Sample, unused: float, fitted: Floats) -> int:
 
 
 @helper
-def decay_path(run: Run, fitted: Floats, out: Floats) -> None:
+def second_order_decay_path(run: Run, fitted: Floats, out: Floats) -> None:
     rate, first = -fitted[0], fitted[2]
     pull, growth = fitted[1] + rate * first, rate * phi(rate)
     out[0], out[1], change = first, first + pull * psi(rate), pull * phi(rate) ** 2
