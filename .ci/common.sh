@@ -17,6 +17,12 @@ install_extras() {
   "$bin/pip" install -q -r "$scratch/extras.txt"
 }
 
+# Switches to an environment of tools, so that .venv holds only what the README installs.
+use_tools() {
+  bin=$scratch/tools/bin
+  [[ -d $bin ]] || python3 -m venv "$scratch/tools"
+}
+
 # build NAME OPTION...: builds in $scratch/NAME, with the oldest CMake that the project allows.
 build() {
   local folder=$scratch/$1 needs=$scratch/needs
@@ -30,20 +36,14 @@ build() {
   /usr/bin/cmake --build "$folder"
 }
 
-# test_checked NAME RUNTIME SANITIZERS ARGUMENT...: runs pytest on an instrumented core and C
-# library. With forced inlining they would take many minutes to build, so that is defined away,
-# which is safe with a single instruction set.
+# test_checked NAME RUNTIME ARGUMENT...: runs pytest on an instrumented build of other-builds.sh.
 test_checked() {
   local folder=$scratch/$1
-  local flags="-O1 -gline-tables-only -fsanitize=$3 -fno-sanitize-recover=all -Dalways_inline=unused"
-  CXX=clang++ build "$1" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags" -DGREYFAST_SIMD=avx2 \
-    -DGREYFAST_C_API=ON -DPython_EXECUTABLE="$bin/python" \
-    -Dpybind11_DIR="$scratch/needs/pybind11/share/cmake/pybind11"
   cp -r python/greyfast "$folder"
   cp "$folder"/_core*.so "$folder/greyfast"
   # A report goes to the real standard error, and would be lost if pytest captured that.
   LD_PRELOAD=$2 PYTHONPATH=$folder GREYFAST_LIBRARY=$folder/cpp/capi/libgreyfast.so \
-    "$bin/pytest" -q --capture=sys "${@:4}"
+    "$bin/pytest" -q --capture=sys "${@:3}"
 }
 
 # link_tour COMPILER FOLDER: builds FOLDER/tour against the C library in FOLDER.
@@ -55,7 +55,7 @@ link_tour() {
 # check_tour SET COMMAND...: the command must choose that instruction set, and print the numbers
 # that this machine's own tour does.
 check_tour() {
-  "$scratch/c/cpp/capi/tour" | sed "1s/.*/$1/" >"$scratch/expected.txt"
+  "$scratch/native/cpp/capi/tour" | sed "1s/.*/$1/" >"$scratch/expected.txt"
   "${@:2}" >"$scratch/printed.txt"
   numdiff --relative-tolerance=1e-9 "$scratch/expected.txt" "$scratch/printed.txt"
 }

@@ -1,5 +1,5 @@
 # Fuzzes the C library for a minute. An input that breaks it is left in $scratch. The kernels are
-# those of memory-errors.sh: they hardly branch, and tracing them too would cost most of the runs.
+# those of the asan build: they hardly branch, and tracing them too would cost most of the runs.
 clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined,float-cast-overflow \
   -fno-sanitize-recover=all -DGREYFAST_VERSION='""' -Icpp -Icpp/capi/include tests/capi/fuzz.cpp \
   cpp/capi/*.cpp "$scratch/asan/cpp/libgreyfast_kernels.a" -o "$scratch/fuzz"

@@ -3,7 +3,7 @@
 export ASAN_OPTIONS=detect_leaks=0  # Python never frees everything; the fuzzer looks for leaks
 export UBSAN_OPTIONS=print_stacktrace=1
 runtime=$(clang++ -print-file-name=libclang_rt.asan-x86_64.so)
-test_checked asan "$runtime" address,undefined,float-cast-overflow \
+test_checked asan "$runtime" \
   $(git ls-files "tests/*test_*.py" ":!tests/capi" ":!tests/integrations") \
   tests/capi/test_c_{boundary,forecasts,networks}.py \
   -k "not (numba or engines_agree or memory or test_report_page)"

@@ -1,4 +1,5 @@
 # Each way to install gives a package that does the main job outside the checkout.
+export SKBUILD_CMAKE_DEFINE=GREYFAST_SIMD=sse2  # tests.sh has built the other sets
 root=$PWD away=$(mktemp -d)
 trap 'rm -rf "$away"' EXIT
 python3 -m venv "$away/venv"
@@ -17,7 +18,7 @@ wheel=$(echo "$away"/*.whl)
 pip install "$wheel[cli]"
 check_install cpp "$wheel"
 CXX=/nonexistent/c++ check_install numba "$away"/*.tar.gz
-SKBUILD_CMAKE_DEFINE=GREYFAST_SIMD=sse2 check_install cpp "git+file://$root"  # one set saves time
+check_install cpp "git+file://$root"
 
 for platform in linux macos windows; do
   "$bin/cibuildwheel" --config-file cibuildwheel.toml --platform $platform --print-build-identifiers
