@@ -54,18 +54,19 @@ class Forecaster(Solver, Described):
         source, layout = read_series(y)
         if t is None and type(y) is not np.ndarray:
             t = times_in_index(y)
+        single = layout == "single"
         untimed = t is None and at is None and freq is None and duplicates is None
         plain = untimed and X is None and X_future is None and fallback is None and level is None
         if plain and (out := self._shortcut(source, read_h(h))):
-            if not (return_status or np.count_nonzero(out.status)):
-                return out.values[0] if layout == "single" else out.values
+            if not (return_status or (out.status[0] if single else np.count_nonzero(out.status))):
+                return out.values[0] if single else out.values
             redo(self, Arranged(as_panel(source)), Horizon(read_h(h)), out)
             result = Forecast(out.values, self._outcome(out.status, 0))
         else:
             readings = self._read(source, layout, t, X, freq, duplicates, fallback)
             horizon = Horizon.of(h, at, readings, X_future)
             (result,) = run([self], readings, horizon, fallback, read_levels(level))
-        answer = result.deliver(layout == "single", return_status, level)
+        answer = result.deliver(single, return_status, level)
         warn([result.outcome])
         return answer
 
