@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+import tomllib
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -221,10 +222,49 @@ def test_failed_series_are_listed_with_their_causes(run):
     assert "got the fallback's forecast (too_short)" in rescued.err
 
 
-def test_a_wild_forecast_is_listed_but_is_not_a_failure(run):
+def test_a_wild_forecast_is_written_and_shows_in_the_exit_code(run):
     result = run("forecast in.csv -m GM11 -H 30", "1\n2\n4\n8\n16\n")
-    assert result.code == 0
+    assert (result.code, result.table["GM11"].count()) == (4, 30)
     assert "1 of 1 series look wild (suspect)" in result.err
+    assert run("forecast in.csv -m GM11 -H 30 --fallback Naive").code == 0
+    assert run("forecast in.csv -m GM11 -H 30", "t,a,b\n1,1,5\n2,2,\n3,4,\n4,8,\n5,16,\n").code == 3
+
+
+def test_a_blank_series_fails_by_name(run):
+    content = "day,MAX,idle\n" + "".join(f"{day},{day + 5},\n" for day in range(6))
+    result = run("forecast in.csv -m Drift -H 1 --status status.csv", content)
+    assert (result.code, result.table.rows()) == (3, [("MAX", 6, 11), ("idle", 6, None)])
+    assert pl.read_csv("status.csv")["id", "status"].rows() == [("idle", "too_short")]
+
+
+def test_a_file_for_each_point(run):
+    for (point,), rows in READINGS.group_by("point"):
+        rows.drop("point").write_csv(f"{point}.csv")
+    files = shlex.join(f"{point}.csv" for point in READINGS["point"].unique())
+    assert run(f"forecast {files}").table.rows() == run("forecast points.csv").table.rows()
+    assert run(f"report {files}").code == 0
+    assert Path("readings-report.html").exists()
+    assert "is the input" in run(f"forecast {files} points.csv -o points.csv").err
+
+
+OFFICES = {
+    "databank.csv": (2, [2024, 2025] * 2, [1340, 1350, 1180, 1200], 2),
+    "eurostat_flags.tsv": (1, [2024, 2023, 2024], [4.9, 4.15, 10.25], 0.15),
+    "sdmx_csv.csv": (1, [2024] * 2, [7.5, 11.5], 0.15),
+    "year_by_month.csv": (3, [date(2025, m, 1) for m in (5, 6, 7)], [188, 189, 190], 1),
+    "week_codes.csv": (2, [date.fromisocalendar(2025, w, 1) for w in (12, 13)], [124, 126], 1),
+}
+
+
+@pytest.mark.parametrize("name", OFFICES)
+@pytest.mark.usefixtures("engine")
+def test_downloads_need_no_options(run, name):
+    h, times, values, error = OFFICES[name]
+    result = run(
+        f"forecast in.csv -H {h}", Path(__file__).with_name("cases").joinpath(name).read_text()
+    )
+    assert (result.code, result.table[:, 1].to_list()) == (0, times)
+    assert np.abs(result.table["AutoGrey"].to_numpy() - values).mean() <= error
 
 
 IDS = ["+1+1", "-5", "007", "<b>", "<r><t>x</t></r>", "=1+1", "@A1", "a;=1", "https://a.b", "一号"]
@@ -271,14 +311,12 @@ def test_csv_keeps_formulas_as_text_and_says_so(run):
 def test_times_that_a_sheet_cannot_hold_stay_exact(run):
     for content, expected in [
         ("1850-01-01,1\n1851-01-01,2", "1852-01-01"),
-        ("2024-01-01T09:00+01:00,1\n2024-01-01T10:00+01:00,2", "2024-01-01 10:00:00.000000+00:00"),
+        ("2024-01-01T09:00+01:00,1\n2024-01-01T10:00+01:00,2", "2024-01-01 11:00:00.000000+01:00"),
     ]:
         run("forecast in.csv -m Naive -H 1 -o out.xlsx", content)
         assert openpyxl.load_workbook("out.xlsx").active["B2"].value == expected
-    assert "2024-01-01 10:00:00+00:00" in run("forecast in.csv -m Naive -H 1").out
-    assert (
-        "2024-01-01 23:00:00+00:00" in run("forecast in.csv -m Naive --at 2024-01-02T00:00+01").out
-    )
+    assert "2024-01-01 11:00:00+01:00" in run("forecast in.csv -m Naive -H 1").out
+    assert "2024-01-02 00:00:00+01:00" in run("forecast in.csv -m Naive --at 2024-01-01T23:00Z").out
 
 
 def test_the_input_is_never_written_over(run):
@@ -332,6 +370,38 @@ def test_a_closed_terminal_leaves_no_copy_of_the_input(tmp_path):
             time.sleep(0.02)
         process.send_signal(signal.SIGHUP)
     assert (process.returncode, os.listdir(tmp_path)) == (129, [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a limit on files' size")
+@pytest.mark.parametrize(
+    ("before", "output", "code"),
+    [
+        ("os.dup2(os.open('/dev/full', os.O_WRONLY), 1)", "-", 2),
+        ("ends = os.pipe(); os.close(ends[0]); os.dup2(ends[1], 1)", "-", 141),
+        *((f"resource.setrlimit(resource.RLIMIT_FSIZE, ({n}, {n}))", "out", 2) for n in (99, 5000)),
+    ],
+)
+@pytest.mark.parametrize("h", ["1", "200"])
+def test_a_workbook_that_cannot_be_written_leaves_nothing(tmp_path, before, output, code, h):
+    if gf.info()["engine"] != "cpp" and output == "out":
+        pytest.skip("numba has files of its own to write")
+    arguments = ["forecast", EXAMPLE, "-m", "Naive", "-H", h, "--format", "xlsx", "-o", output]
+    environment = {**os.environ, "TMPDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    result = spawn(
+        *arguments, before=f"import os, resource; {before}", env=environment, cwd=tmp_path
+    )
+    assert (result.returncode, os.listdir(tmp_path)) == (code, [])
+    assert not re.search(b"Traceback|Exception", result.stderr)
+
+
+def test_zones_need_no_database_of_the_systems():
+    content = b"t,y\n2024-01-01T00:00Z,1\n2024-01-02T00:00Z,2\n"
+    environment = {**os.environ, "PYTHONTZPATH": ""}
+    result = spawn("forecast", "-", "-m", "Naive", "-H", "1", input=content, env=environment)
+    assert result.stdout.splitlines()[1] == b"y,2024-01-03 00:00:00+00:00,2.0"
+    assert (
+        "tzdata" in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    )
 
 
 def test_a_backtest_is_the_librarys(run):

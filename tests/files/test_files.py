@@ -1,66 +1,19 @@
 """The same table, however it was saved, is read alike or refused by name."""
 
 import csv
-import io
 import re
 from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
-import openpyxl
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from layouts import ACROSS, BODY, CLEAN, DAYS, DOWN, HEADER, ROWS, SERIES, as_csv, spelt, workbook
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 import greyfast as gf
-from greyfast.files import parquet, pieces, read, text
-
-DAYS = [date(2024, 1, 5), date(2024, 1, 19), date(2024, 2, 7), date(2024, 3, 28)]
-SERIES = {"A": [1.25, 2.5, 1203.75, 4.0], "B": [-0.5, 0.0, 7.125, 8.5]}
-ROWS = [(name, day, y) for name, ys in SERIES.items() for day, y in zip(DAYS, ys, strict=True)]
-HEADER = ["point", "date", "mm"]
-
-
-def as_csv(rows, **dialect):
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n", **dialect).writerows(rows)
-    return out.getvalue()
-
-
-def spelt(day=str, number=str, **dialect):
-    return as_csv([HEADER, *((name, day(d), number(y)) for name, d, y in ROWS)], **dialect)
-
-
-CLEAN = spelt()
-BODY = CLEAN.partition("\n")[2]
-DOWN = [["date", *SERIES], *zip(DAYS, *SERIES.values(), strict=True)]
-ACROSS = [["point", *DAYS], *([name, *ys] for name, ys in SERIES.items())]
-
-
-@pytest.fixture
-def load(tmp_path):
-    """Reads text, bytes, a workbook or its rows, or a frame as Parquet, under one odd name."""
-
-    def load(content, **options):
-        path = tmp_path / "table [1]"
-        if isinstance(content, pl.DataFrame):
-            content.write_parquet(path)
-        elif isinstance(content, list | openpyxl.Workbook):
-            (workbook(content) if isinstance(content, list) else content).save(path)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        table, load.understood = read(path, **options)
-        return table.sort(table.columns[:2], maintain_order=True).fill_nan(None).rows()
-
-    return load
-
-
-def workbook(rows):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    return book
+from greyfast.files import read
 
 
 def german(number):
@@ -123,7 +76,7 @@ SAME_TABLE = {
         [["RECORD", *DOWN[0]], *([i, *row] for i, row in enumerate(DOWN[1:]))]
     ),
     "across": as_csv(ACROSS),
-    "across, with a total": as_csv([*ACROSS, ["Total", 1, 2, 3, 4]]),
+    "across, with a total": as_csv([*ACROSS, ["Total", 0.75, 2.5, 1210.875, 12.5]]),
     "across, signed and dated": as_csv([*ACROSS, ["Checked by", "Li", "on", "2024-04-16"]]),
     "across, with a title and a note": f"Settlement\n{as_csv(ACROSS)}Source: office\n",
     "across, with prefixes": as_csv([["n", *(f"d_{day:%Y%m%d}" for day in DAYS)], *ACROSS[1:]]),
@@ -489,19 +442,6 @@ def test_a_table_is_read_exactly_or_refused_for_its_date_order(
             load(content)
     else:
         assert load(content) == rows
-
-
-@pytest.fixture
-def small_pieces(monkeypatch):
-    """A few thousand rows then take the path of a hundred million."""
-    for module, name, size in [
-        (text, "BLOCK", 2_000),
-        (text, "_SAMPLE", 2_000),
-        (parquet, "BATCH_CELLS", 900),
-        (pieces, "HELD_BYTES", 20_000),
-        (pieces, "PIECE_ROWS", 400),
-    ]:
-        monkeypatch.setattr(module, name, size)
 
 
 @pytest.mark.usefixtures("small_pieces")

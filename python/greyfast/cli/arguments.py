@@ -15,6 +15,7 @@ examples:
 exit codes:
   0  every series has a result
   3  some series failed; they are listed, and the others are written
+  4  no series failed, but some forecasts look wild; they are listed, and all are written
   2  an error, or every series failed; the output file is not written or changed
 """
 
@@ -42,9 +43,12 @@ def parser() -> ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
         command = commands.add_parser(name, help=summary, description=description, **style)
         if on_file:
-            command.usage, command.epilog = f"greyfast {name} FILE [options]", _EXAMPLES
+            command.usage, command.epilog = f"greyfast {name} FILE... [options]", _EXAMPLES
             command.add_argument(
-                "file", metavar="FILE", help="CSV, TSV, Excel or Parquet; - for standard input"
+                "file",
+                metavar="FILE",
+                nargs="+",
+                help="CSV, TSV, Excel or Parquet; - for standard input. Several make one table",
             )
         return command
 
@@ -172,14 +176,15 @@ def _add_input(command: ArgumentParser) -> None:
     add("--across", action="store_true", help="each row is a series")
     add("--header", action=BooleanOptionalAction, help="whether the columns have names")
     add("--skip", type=int, default=0, metavar="N", help="pass over the first N lines")
-    add("--sheet", metavar="NAME", help="the workbook's sheet, by name or number")
+    add("--sheet", action="append", metavar="NAME", help="a sheet's name or number, or all")
+    add("--join", action="store_true", help="the names of several files or sheets are not ids")
     add("--separator", metavar="CHAR", help="between cells: a character, tab or space")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", metavar="NAME", help="such as utf-8, gb18030 or cp1252")
     add(
         "--date-format",
         metavar="FORMAT",
-        help="dmy, mdy or ymd; excel for serial numbers; or a format such as %%d/%%m/%%Y",
+        help="dmy, mdy or ymd; week; excel for serial numbers; or a format such as %%d/%%m/%%Y",
     )
     add(
         "--missing",

@@ -19,7 +19,8 @@ from greyfast.cli.messages import Exit, say
 from greyfast.data.horizon import read_h
 from greyfast.files.cells import Kind, kind_of
 from greyfast.files.options import Options
-from greyfast.files.table import STANDARD_INPUT, Table, open_table
+from greyfast.files.parts import STANDARD_INPUT
+from greyfast.files.table import Table, open_table
 from greyfast.limits import check_size
 
 T = TypeVar("T")
@@ -64,7 +65,7 @@ class _Job:
     def open(self) -> AbstractContextManager[Table]:
         given = vars(self.arguments)
         options = {each.name: given[each.name] for each in fields(Options) if each.name in given}
-        if self.arguments.file == STANDARD_INPUT and sys.stdin.isatty():
+        if STANDARD_INPUT in self.arguments.file and sys.stdin.isatty():
             raise ValueError("nothing is piped to standard input: name a file in place of -")
         return open_table(self.arguments.file, Options(**options))
 
@@ -118,7 +119,8 @@ def _forecast(job: _Job) -> Exit:
         cells = job.h * (3 + len(job.models) * (1 + 2 * len(job.levels)))
         destination.write(job.results(table, map(work, table.pieces(cells))))
     destination.conclude()
-    return job.failures.exit_code
+    # A table of forecasts goes on to other programs, and nothing in it marks a wild one.
+    return job.failures.exit_code or (Exit.SOME_WILD if job.failures.any_wild else Exit.SUCCESS)
 
 
 def _split_future(rows: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -157,7 +159,8 @@ def _report(job: _Job) -> Exit:
     from greyfast.report.api import MAX_POINTS, Report
 
     arguments = job.arguments
-    name = "readings" if arguments.file == STANDARD_INPUT else Path(arguments.file).stem
+    file, *others = arguments.file
+    name = "readings" if others or file == STANDARD_INPUT else Path(file).stem
     path = None if arguments.output == "-" else Path(arguments.output or f"{name}-report.html")
     check_outputs(arguments.file, [path, arguments.status, arguments.summary])
     if path and path.suffix.lower() not in (".html", ".htm"):

@@ -11,20 +11,23 @@ import polars as pl
 
 from greyfast.cli.messages import say
 from greyfast.files.output import Writer, format_of
-from greyfast.files.table import STANDARD_INPUT
+from greyfast.files.parts import STANDARD_INPUT
 
 _SHOWN_ROWS = 60
 
 
-def check_outputs(file: str, outputs: Iterable[Path | None]) -> None:
-    """Refuses to write over the input, under any of its names, or twice to one file."""
-    source = _identity(0 if file == STANDARD_INPUT else file)
-    if file != STANDARD_INPUT and os.path.isfile(file) and source == _identity(1):
+def check_outputs(files: Iterable[str], outputs: Iterable[Path | None]) -> None:
+    """Refuses to write over an input, under any of its names, or twice to one file."""
+    sources = {_identity(0 if file == STANDARD_INPUT else file): file for file in files}
+    sources.pop(None, None)
+    if (file := sources.get(_identity(1), STANDARD_INPUT)) != STANDARD_INPUT and os.path.isfile(
+        file
+    ):
         raise ValueError(f"standard output goes to {file}, which is the input: choose another name")
     taken = set()
     for path in filter(None, outputs):
         real = Path(os.path.realpath(path))
-        if source and source == _identity(real):
+        if _identity(real) in sources:
             raise ValueError(
                 f"{path} is the input, which is never written over: choose another name"
             )

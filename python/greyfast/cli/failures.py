@@ -63,6 +63,11 @@ class Failures:
     def exit_code(self) -> Exit:
         return Exit.SOME_FAILED if self._lost else Exit.SUCCESS
 
+    @property
+    def any_wild(self) -> bool:
+        wild = {"status": Code.SUSPECT.name.lower(), "forecast": "kept"}
+        return any(len(marked.filter(**wild)) for marked in self._marked)
+
     def table(self) -> pl.DataFrame:
         causes = [
             (model, *cause) for model, known in self._causes.items() for cause in known.items()

@@ -11,6 +11,7 @@ class Exit(IntEnum):
     SUCCESS = 0
     ERROR = 2  # as for a mistake in the arguments
     SOME_FAILED = 3
+    SOME_WILD = 4
     INTERRUPTED = 130
     CLOSED_PIPE = 141
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
@@ -10,10 +9,13 @@ from functools import lru_cache
 from greyfast.files.days import MOMENT, meanings
 
 MISSING = frozenset(
-    {"", "-", "--", "---", "\u2013", "—", "——", "/", "\\", "?", ".", "..", "..."}
+    {"", "-", "--", "---", "\u2013", "—", "——", "/", "\\", "?", ".", "..", "...", ":"}
     | {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "\\n", "缺测", "未测", "无"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv", "#wert!"}
 )
+
+# Statistics offices mark a figure as provisional, estimated and so on; and a colon with the reason.
+FLAG = r"(\d) ?(?:\*+|[(\[][a-z][)\]])$|(\d) b?c?d?e?f?(?:i?p?|n)r?s?u?z?$|^(:) .{1,4}$"
 
 # With a unit, a cell is a number that is badly written rather than a name.
 _NUMBER = re.compile(
@@ -22,7 +24,7 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?", re.IGNORECASE)
-_MOMENT = re.compile(MOMENT)
+_MOMENT, _FLAG = re.compile(MOMENT), re.compile(FLAG)
 
 
 class Kind(Enum):
@@ -35,9 +37,9 @@ class Kind(Enum):
     EMPTY = auto()
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 17)
 def kind_of(cell: str) -> Kind:
-    cell = unicodedata.normalize("NFKC", cell).strip()
+    cell = _FLAG.sub(r"\1\2\3", unicodedata.normalize("NFKC", cell).strip())
     if cell.lower() in MISSING:
         return Kind.EMPTY
     if len(cell) > 60:
@@ -52,5 +54,5 @@ def kind_of(cell: str) -> Kind:
 
 def usual_kind(kinds: Iterable[Kind]) -> Kind:
     """A few bad cells must not hide a column, because then they would pass unreported."""
-    votes = Counter[Kind](kind for kind in kinds if kind != Kind.EMPTY)
-    return max(Kind, key=votes.__getitem__) if votes else Kind.EMPTY
+    votes: list[Kind] = [kind for kind in kinds if kind is not Kind.EMPTY]
+    return max(Kind, key=votes.count) if votes else Kind.EMPTY

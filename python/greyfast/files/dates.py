@@ -5,10 +5,13 @@ from datetime import date, datetime
 
 import polars as pl
 
-from greyfast.files.days import ANY_ORDER, MOMENT, ORDERS, meanings
+from greyfast.files.days import ANY_ORDER, MOMENT, ORDERS, WEEK_CODE, meanings
+from greyfast.files.zones import Offsets
 
-SERIALS = "excel"
-_SERIAL_ZERO = datetime(1899, 12, 30)
+SERIALS, WEEKS = "excel", "week"
+_SERIAL_ZEROS = datetime(1899, 12, 30), datetime(1904, 1, 1)
+_OFFSET = r"(?P<sign>[+-])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)$"
+_SAYS_WEEK = r"(?i)(w|wk|week)[- ]?\d|\d周$"
 _ASK = "say which comes first with --date-format dmy, mdy or ymd"
 
 
@@ -17,47 +20,65 @@ class Dates:
 
     Args:
         scan: Goes through all the cells from the start of the file.
-        form: An order such as "dmy", "excel" for serial numbers, or a strptime format.
+        form: An order such as "dmy", "excel" for serial numbers, "week" for codes such as 202401,
+            or a strptime format.
     """
 
     def __init__(self, scan: Callable[[], Iterator[pl.Series]], form: str | None) -> None:
-        if not (form in (None, SERIALS, *ORDERS) or "%" in str(form)):
+        if not (form in (None, SERIALS, WEEKS, *ORDERS) or "%" in str(form)):
             raise ValueError(
-                f"--date-format must be dmy, mdy, ymd, excel or a format such as %d/%m/%Y, "
+                f"--date-format must be dmy, mdy, ymd, excel, week or a format such as %d/%m/%Y, "
                 f"not {form!r}"
             )
-        self._scan, self._form = scan, form
+        self._scan, self.form = scan, form
         self.order = form if form in ORDERS else None
         self._zoned: set[bool] = set()
+        self.offsets = Offsets()
+        self.saw_weeks = False
 
-    def read(self, cells: pl.Series) -> pl.Series:
+    def read(self, cells: pl.Series, from_1904: bool = False) -> pl.Series:
         """Null where a cell is not a date. Times with an offset are given in UTC."""
-        if self._form == SERIALS:
-            seconds = (cells.cast(pl.Float64, strict=False) * 86_400).round()
-            return pl.select(_SERIAL_ZERO + pl.duration(seconds=pl.lit(seconds))).to_series()
+        if self.form == SERIALS:
+            return shifted(_SERIAL_ZEROS[from_1904], cells)
         cells = cells.cast(pl.String)
-        if self._form and self._form not in ORDERS:
-            moments = cells.str.to_datetime(self._form, time_unit="us", strict=False)
-            return moments.set(moments.dt.year() < 100, None)  # %Y has met a short year
         distinct = cells.drop_nulls().unique(maintain_order=True)
-        moments = self._read_distinct(_with_octobers(distinct, cells))
+        if "%" in str(self.form):
+            moments = self._read_by_format(distinct)
+        elif self.form == WEEKS:
+            moments = self._read_distinct(distinct.str.replace(WEEK_CODE, "${1}-W${2}${3}${4}"))
+        else:
+            moments = self._read_distinct(_with_octobers(distinct, cells))
         moments = cells.replace_strict(distinct, moments, default=None, return_dtype=moments.dtype)
         return moments.cast(pl.Datetime("us"))
 
     @property
-    def zone(self) -> str | None:
-        return "UTC" if True in self._zoned else None
+    def have_offsets(self) -> bool:
+        return True in self._zoned
+
+    def _read_by_format(self, cells: pl.Series) -> pl.Series:
+        moments = cells.str.to_datetime(self.form, time_unit="us", strict=False)
+        if getattr(moments.dtype, "time_zone", None):
+            moments = moments.dt.replace_time_zone(None)
+            offsets = cells.str.extract_groups(_OFFSET).struct.unnest().select(_offset())
+            self._zoned.add(True)
+            self.offsets.add(moments, offsets.to_series())
+        return moments.set(moments.dt.year() < 100, None)  # %Y has met a short year
 
     def _read_distinct(self, cells: pl.Series) -> pl.Series:
         parts = _split(cells)
         texts = parts["day"].drop_nulls().unique(maintain_order=True)
         days = pl.Series([self._day(text) for text in texts], dtype=pl.Date)
         _refuse_days_without_years(texts, days)
+        self.saw_weeks |= texts.filter(days.is_not_null()).str.contains(_SAYS_WEEK).any()
         midnight = parts["day"].replace_strict(texts, days, default=None, return_dtype=pl.Date)
         self._zoned.update(parts["zone"].filter(midnight.is_not_null()).is_not_null().unique())
         if len(self._zoned) > 1:
             raise ValueError("some times have an offset from UTC and some have none")
-        return midnight.cast(pl.Datetime("us")) + parts.select(_time_of_day()).to_series()
+        time_of_day, offsets = parts.select(_time_of_day(), offset=_offset())
+        moments = midnight.cast(pl.Datetime("us")) + time_of_day - offsets
+        if self.have_offsets:
+            self.offsets.add(moments, offsets)
+        return moments
 
     def _day(self, text: str) -> date | None:
         found = meanings(text)
@@ -82,6 +103,12 @@ class Dates:
                 choices = " or ".join(f"{days[order]:%d %B %Y}" for order in orders)
                 raise ValueError(f"{text!r} may be {choices}, and no other date settles it: {_ASK}")
         return orders[0]
+
+
+def shifted(start: datetime | pl.Series, days: pl.Series) -> pl.Series:
+    """A spreadsheet counts in days, and is exact to about a second."""
+    seconds = (days.cast(pl.Float64, strict=False) * 86_400).round()
+    return pl.select(pl.lit(start) + pl.duration(seconds=pl.lit(seconds))).to_series()
 
 
 def _possible_orders(unclear: dict[str, dict[str, date]]) -> list[str]:
@@ -151,14 +178,20 @@ def _split(cells: pl.Series) -> pl.DataFrame:
     return cells.str.normalize("NFKC").str.strip_chars().str.extract_groups(MOMENT).struct.unnest()
 
 
+def _field(name: str) -> pl.Expr:
+    return pl.col(name).cast(pl.Float64, strict=False).fill_null(0)
+
+
+def _offset() -> pl.Expr:
+    minutes = 60 * _field("zone_hour") + _field("zone_minute")
+    signed = pl.when(pl.col("sign") == "-").then(-minutes).otherwise(minutes)
+    return pl.duration(minutes=signed.cast(pl.Int64), time_unit="us")
+
+
 def _time_of_day() -> pl.Expr:
-    hour, minute, second, zone_hour, zone_minute = (
-        pl.col(name).cast(pl.Float64, strict=False).fill_null(0)
-        for name in ("hour", "minute", "second", "zone_hour", "zone_minute")
-    )
+    hour, minute, second = map(_field, ("hour", "minute", "second"))
     half = pl.coalesce("before", pl.col("after").str.to_uppercase())
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * half.is_in(["下午", "PM"]))
-    offset = (60 * zone_hour + zone_minute) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
-    seconds = 60 * (60 * hour + minute - offset) + second
+    seconds = 60 * (60 * hour + minute) + second
     valid = (hour <= 24) & (minute < 60) & (second < 61)
     return pl.when(valid).then((seconds * 1e6).round().cast(pl.Int64).cast(pl.Duration("us")))

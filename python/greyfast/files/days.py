@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from contextlib import suppress
 from datetime import date
 
@@ -27,15 +28,28 @@ _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?(星期|周
 _SEPARATORS = re.compile(r"(?:[-/. _年月日号]|, )+|(?<=\d)(?:st|nd|rd|th)\b")
 _COMPACT = re.compile(r"((?:1[89]|2[01])\d\d)(\d\d)(\d\d)?")
 _QUARTER = re.compile(r"(\d{4})[- 年]?(?:q|第)?([1-4一二三四])(?:季度)?|q([1-4])[-/ ]?(\d{4})")
+_MONTH_CODE = re.compile(r"(\d{4})[- ]?m(\d\d?)")
+_HALF_YEAR = re.compile(r"(\d{4})[- ]?[sh]([12])")
+_WEEK_NUMBER = r"(?:[ck]?w|wk|week|第)[- ]?(?P<week>\d\d?)周?"
+_WEEKS = (
+    re.compile(rf"(?P<year>\d{{4}})[-/ 年]*{_WEEK_NUMBER}(?:[- ]?(?P<day>[1-7]))?"),
+    re.compile(rf"{_WEEK_NUMBER}[-/ ,]+(?P<year>\d{{4}})"),
+)
+# A week without its W. A spreadsheet turns 2024.10 into 2024.1, which must stay unreadable.
+WEEK_CODE = r"^((?:19|2[01])\d\d)(?:[-/. ]?(\d\d)|[-/ ](\d)|(\.\d))$"
 
 
 def meanings(text: str) -> dict[str, date]:
     """The day for each order of day, month and year that gives one; for ANY_ORDER if it is plain.
 
-    A month, a quarter or a year stands for its first day.
+    An ISO week, a month, a quarter or a year stands for its first day.
     """
     text = _WEEKDAY.sub("", unicodedata.normalize("NFKC", text).strip().lower())
     found = {}
+    if week := _WEEKS[0].fullmatch(text) or _WEEKS[1].fullmatch(text):
+        with suppress(ValueError):
+            weekday = int(week.groupdict().get("day") or 1)
+            found[ANY_ORDER] = date.fromisocalendar(int(week["year"]), int(week["week"]), weekday)
     for order, (year, month, day) in _arrangements(text).items():
         if len(year) in (2, 4) and len(month) <= 2 and len(day) <= 2:
             century = 0 if len(year) == 4 else 1900 if year >= "69" else 2000  # as POSIX has it
@@ -48,6 +62,10 @@ def _arrangements(text: str) -> dict[str, tuple[str, str, str]]:
     if ("q" in text or "季" in text) and (match := _QUARTER.fullmatch(text)):
         quarter = "1234一二三四".index(match[2] or match[3]) % 4
         return {ANY_ORDER: (match[1] or match[4], str(3 * quarter + 1), "1")}
+    if match := _HALF_YEAR.fullmatch(text):
+        return {ANY_ORDER: (match[1], "17"[int(match[2]) - 1], "1")}
+    if match := _MONTH_CODE.fullmatch(text):
+        return {ANY_ORDER: (match[1], match[2], "1")}
     if match := _COMPACT.fullmatch(text):
         return {ANY_ORDER: (match[1], match[2], match[3] or "1")}
 
@@ -79,3 +97,30 @@ def are_dates_in_digits(cells: list[str]) -> bool:
     if all(re.fullmatch(r"(19|20)\d\d\.(0?[1-9]|1[0-2])", cell) for cell in cells):
         return any(len(cell) == 7 for cell in cells)  # 2024.5 alone is the middle of a year
     return all(_COMPACT.fullmatch(cell) and meanings(cell) for cell in cells)
+
+
+def are_week_codes(cells: list[str], said_to_be: bool) -> bool:
+    """Whether 202401 is a week. Without a heading that says so, late weeks must rule out months."""
+    codes = [cell for cell in cells if re.match(WEEK_CODE, cell)]
+    if 2 * len(codes) <= len(cells) or said_to_be:
+        return 2 * len(codes) > len(cells)
+    weeks = {(code[:4], int(code[4:])) for code in codes if code.isdecimal()}
+    late = Counter(year for year, week in weeks if week > 13)
+    return max(late.values(), default=0) > 2 and all(1 <= week <= 53 for _, week in weeks)
+
+
+def parts_of_a_year(cells: list[str]) -> list[int]:
+    """The places of the cells that name every month in turn, or every quarter; or else none."""
+    months = {
+        place: day.month
+        for place, cell in enumerate(cells)
+        if (day := meanings(f"2000 {cell}").get(ANY_ORDER)) and day.day == 1
+    }
+    are_quarters = not any(cells[place].isdecimal() for place in months)
+    found = list(months.values())
+    found = min(found, found[::-1])  # the latest may come first
+    return (
+        list(months)
+        if found == [*range(1, 13)] or (are_quarters and found == [1, 4, 7, 10])
+        else []
+    )

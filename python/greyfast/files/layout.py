@@ -1,59 +1,57 @@
 """Finds the columns of the ids, the times and the readings, or asks where that is not clear."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from greyfast.files import words
 from greyfast.files.cells import Kind
-from greyfast.files.days import ORDERS
-from greyfast.files.header import are_dates, times_in_names
-from greyfast.files.options import NONE, Choice, Options, listed
-from greyfast.files.source import Source
-from greyfast.files.survey import Survey
+from greyfast.files.days import ORDERS, parts_of_a_year
+from greyfast.files.header import are_dates, are_years, times_in_names
+from greyfast.files.options import Options
+from greyfast.files.roles import Layout, Roles
+from greyfast.files.source import NoReadings, Source
 
 _MANY_CLASHES = 0.2  # a few repeated times are mistakes; this many are several series
 
 
-class Layout(NamedTuple):
-    """Columns by their place. With several `values` each is a series, or if `across` a time."""
-
-    ids: list[int]
-    times: list[int]  # the parts of one time, such as a day and an hour
-    values: list[int]
-    drivers: list[int]
-    across: list[str]  # the time of each of `values`
-    dated: bool  # whether the times are dates that have to be read from text or digits
-    unused: list[int]
-
-    @property
-    def used(self) -> list[int]:
-        return [*self.ids, *self.times, *self.values, *self.drivers]
-
-
 def find_layout(source: Source, options: Options) -> Layout:
-    roles = _Roles(source, options)
-    timeline = {} if options.time else times_in_names(source.names)
+    roles = _Finder(source, options)
+    spare = set(source.spare)
+    names = ["" if column in spare else name for column, name in enumerate(source.names)]
+    timeline = {} if options.time else times_in_names(names)
     dated = bool(timeline) and are_dates(list(timeline.values()))
+    if not (options.time or options.value or options.driver or options.across) and (
+        layout := roles.years_by_months(timeline)
+    ):
+        return layout
     # Beside a column of times, names such as 101 and 102 are those of series.
     if options.across or dated or (timeline and not roles.has_time_column()):
         return roles.across(timeline, dated or bool(timeline and options.date_format))
     return roles.down()
 
 
-class _Roles:
-    """Gives out the columns: first those that the user named, then the time, id and readings."""
-
-    def __init__(self, source: Source, options: Options) -> None:
-        self._names, self._labels, self._options = source.names, source.labels, options
-        self._has_header, self._survey = source.has_header, Survey(source, options)
-        self._kinds, self._free = self._survey.kinds, list(range(len(source.names)))
-        self._ids, self._times, self._values, self._drivers = (
-            self._take(f"--{role}", getattr(options, role))
-            for role in ("id", "time", "value", "driver")
-        )
+class _Finder(Roles):
+    """Of the columns that the user has not named, claims the time, then the id and the readings."""
 
     def has_time_column(self) -> bool:
         return bool(self._of(Kind.DATE) or self._named(words.names_time))
+
+    def years_by_months(self, timeline: dict[int, str]) -> Layout | None:
+        """A row for each year and a column for each month or quarter, or the other way round."""
+        labels = self._free[:4]
+        years = self._called(words.YEAR) or [
+            c
+            for c in labels[:1]
+            if self._kinds[c] == Kind.NUMBER and are_years(self._survey.texts(c))
+        ]
+        if years and (months := parts_of_a_year(self._names)):
+            times, headings = years, {column: self._names[column] for column in months}
+        elif timeline and are_years(list(timeline.values())):
+            times, headings = list(filter(self._survey.holds_parts_of_a_year, labels)), timeline
+        else:
+            return None
+        if len(times) != 1 or self._of(Kind.DATE) or not headings.keys() <= set(self._free):
+            return None
+        self._values = self._claim([*times, *headings])[1:]
+        ids = self._ids if self._options.id else self._claim(self._find_id(times))
+        return self._layout(ids, times, self._values, list(headings.values()), True)
 
     # A series in each row.
 
@@ -65,7 +63,7 @@ class _Roles:
         headed = sorted(timeline.keys() - self._ids)
         values = self._claim(self._values or headed or self._of(Kind.NUMBER, Kind.EMPTY))
         if not values:
-            raise ValueError("no column holds numbers")
+            raise NoReadings("no column holds numbers")
         if timeline and not self._values and (strays := self._strays(values)):
             raise ValueError(
                 f"{self._labels(strays)} stands among the times but is not one: correct its "
@@ -73,7 +71,7 @@ class _Roles:
             )
         ids = self._ids if self._options.id else self._claim(self._row_id(values[0]))
         times = [timeline.get(column, str(i)) for i, column in enumerate(values, 1)]
-        return Layout(ids, [], values, [], times, dated, self._unused())
+        return self._layout(ids, [], values, times, dated)
 
     def _strays(self, times: list[int]) -> list[int]:
         """Columns of numbers that lie among the times, or whose heading is as full of digits."""
@@ -84,9 +82,13 @@ class _Roles:
     def _row_id(self, first_value: int) -> list[int]:
         before = [c for c in self._free if c < first_value and not self._survey.is_blank(c)]
         likely = [*self._named(words.names_id), *self._of(Kind.TEXT)]
-        for column in sorted(likely or before, key=self._is_counter):
-            if self._survey.is_filled(column) and self._survey.names_each_row(column, first_value):
+        able = list(filter(self._survey.is_filled, sorted(likely or before, key=self._is_counter)))
+        for column in able:
+            if self._survey.name_each_row([column]):
                 return [column]
+        together = [column for column in before if column in able]
+        if together and self._survey.name_each_row(together):  # an indicator and a country, say
+            return self._survey.fewest(together)
         if before:
             raise ValueError(
                 f"none of {self._labels(before)} names each row once: name one or more with --id"
@@ -96,6 +98,8 @@ class _Roles:
     # Times that run down a column.
 
     def down(self) -> Layout:
+        if self._is_sdmx():
+            return self._sdmx()
         times = self._times if self._options.time else self._claim(self._find_times())
         if len(self._of(Kind.NUMBER)) > 1 or self._values:
             self._claim([column for column in self._free if self._is_counter(column)][:1])
@@ -103,13 +107,34 @@ class _Roles:
         values = self._values or self._claim(self._find_values(ids, times))
         if len(values) > 1 and self._has_header:
             self._check_names(values)
-        return Layout(ids, times, values, self._drivers, [], self._is_dated(times), self._unused())
+        return self._layout(ids, times, values, [], self._is_dated(times))
+
+    def _coded(self, code: str) -> list[int]:
+        return self._named(lambda name: name.partition(":")[0] == code)[:1]
+
+    def _is_sdmx(self) -> bool:
+        return not self._options.time and all(map(self._coded, ("TIME_PERIOD", "OBS_VALUE")))
+
+    def _sdmx(self) -> Layout:
+        """The statistics offices' standard: what names a series comes before the time."""
+        times = self._claim(self._coded("TIME_PERIOD"))
+        values = self._values or self._claim(self._coded("OBS_VALUE"))
+        labels = [c for c in self._of(Kind.TEXT, Kind.NUMBER) if c < times[0]]
+        labels = list(filter(self._survey.is_filled, labels))
+        ids = self._ids if self._options.id else self._claim(self._survey.fewest(labels))
+        return self._layout(ids, times, values, [], self._is_dated(times))
 
     def _find_times(self) -> list[int]:
         survey, numbers, named = self._survey, self._of(Kind.NUMBER), self._named(words.names_time)
-        dates = self._of(Kind.DATE) or self._dates_in_digits(numbers, named)
-        parts = [column for column in words.calendar_parts(self._names) if column in self._free]
-        if not dates and len(parts) > 1:
+        dates = self._of(Kind.DATE)
+        if not all(survey.is_constant(c) for c in set(named) & set(numbers)):
+            dates = [c for c in dates if c in named or not survey.is_constant(c)]  # not an export's
+        dates = (
+            dates
+            or list(filter(survey.holds_weeks, named))
+            or self._dates_in_digits(numbers, named)
+        )
+        if not dates and (parts := self._calendar_parts()):
             return parts
         found = [column for column in dates if column in named] or dates or named
         found = [column for column in found if not self._is_counter(column)] or found
@@ -118,16 +143,38 @@ class _Roles:
         if found and not dates and words.names_date(self._names[found[0]]):
             self._refuse_days_without_years(found[0])
         if found:
-            return found + (self._of(Kind.CLOCK)[:1] if dates else [])
+            return found + (self._times_of_day(numbers)[:1] if dates else [])
         if len(numbers) + len(self._values) < 2 or not numbers:
             return []
-        labels = range(numbers[0])
-        if all(map(survey.repeats, labels)) and survey.counts_up(numbers[0], again=bool(labels)):
-            return numbers[:1]
+        first = next(filter(self._is_index, numbers), numbers[0])
+        labels = range(min(numbers[0], first))
+        if all(map(survey.repeats, labels)) and survey.counts_up(first, again=bool(labels)):
+            return [first]
         raise ValueError(
             f"none of {self._labels(self._free)} is clearly the time: name it with --time, or pass "
             "--time none if the rows are evenly spaced, or --across if each row is a series"
         )
+
+    def _calendar_parts(self) -> list[int]:
+        """The columns of the year, of the month, quarter or week, and perhaps of the day."""
+        year, day, week = (
+            self._called(words.YEAR),
+            self._called(words.DAY),
+            self._named(words.names_week),
+        )
+        month = self._called(words.MONTH) or self._called(words.QUARTER)
+        # Beside a month, there may be the week of that month.
+        if week and not (month and (day or len(self._survey.texts(week[0])) <= 6)):
+            month = week
+        return year + month + day[:1] if len(year) == len(month) == 1 else []
+
+    def _times_of_day(self, numbers: list[int]) -> list[int]:
+        """A spreadsheet's hours and minutes may be these, or else readings."""
+        hours = [
+            c for c in numbers if c in self._durations and len(numbers) + len(self._values) > 1
+        ]
+        timely = [c for c in hours if words.names_time(self._names[c]) or self._survey.repeats(c)]
+        return self._of(Kind.CLOCK) + timely
 
     def _dates_in_digits(self, numbers: list[int], named: list[int]) -> list[int]:
         """A level such as 2001.09 looks like a month, but some column has to hold the readings."""
@@ -154,7 +201,8 @@ class _Roles:
         """An id repeats, and no time does within it."""
         survey = self._survey
         spare = len(self._of(Kind.NUMBER)) - (not self._values)  # numbers beside the readings
-        able = [c for c in self._free if not survey.is_blank(c)]
+        able = [c for c in self._free if not survey.is_blank(c) and self._kinds[c] != Kind.CLOCK]
+        able = [c for c in able if c not in self._durations]
         able = [c for c in able if spare > 0 or self._kinds[c] != Kind.NUMBER]
         named = [c for c in able if words.names_id(self._names[c])]
         numbers = [c for c in able if self._kinds[c] == Kind.NUMBER and survey.is_filled(c)]
@@ -206,7 +254,7 @@ class _Roles:
         if keys := list(filter(survey.repeats, named)):
             return self._one_id(keys)
 
-        constant = [c for c in texts + numbers if survey.is_constant(c)]
+        constant = dict.fromkeys(filter(survey.is_constant, texts + numbers))
         texts = [c for c in texts if survey.repeats(c) and c not in constant]
         numbers = [c for c in numbers if survey.repeats(c) and c not in constant]
         numbers = list(filter(survey.is_grouped, numbers))
@@ -247,11 +295,15 @@ class _Roles:
         return able[:1]
 
     def _find_values(self, ids: list[int], times: list[int]) -> list[int]:
-        may_begin_late = not (ids or self._survey.is_whole)
-        values = self._of(Kind.NUMBER, Kind.EMPTY) if may_begin_late else self._of(Kind.NUMBER)
+        values = [c for c in self._of(Kind.NUMBER) if not self._is_index(c)] or self._of(
+            Kind.NUMBER
+        )
+        if not (ids or self._drivers) and (values or not self._survey.is_whole):
+            values = sorted(values + self._unread_series(times))
         values = [c for c in values if not words.names_time(self._names[c])] or values
         if not values:
-            raise ValueError(
+            blank = not self._of(Kind.TEXT) or (self._of(Kind.EMPTY) and times)
+            raise (NoReadings if blank else ValueError)(
                 f"no column of readings holds numbers; the columns are "
                 f"{self._labels(range(len(self._names)))}. See --separator, --skip and --value"
             )
@@ -263,6 +315,14 @@ class _Roles:
             return named[:1]
         raise ValueError(f"{self._labels(values)} may each be the readings: choose with --value")
 
+    def _unread_series(self, times: list[int]) -> list[int]:
+        """Blank columns, which fail by name unless their readings begin further down."""
+        blank = self._of(Kind.EMPTY)
+        if not self._has_header:
+            return [] if self._survey.is_whole else blank
+        blank = [c for c in blank if self._names[c] and not words.names_remark(self._names[c])]
+        return [c for c in blank if not times or c > times[0] or not words.names_id(self._names[c])]
+
     def _check_names(self, values: list[int]) -> None:
         seen = {""}
         for column in values:
@@ -272,44 +332,3 @@ class _Roles:
                     "header, or choose the columns with --value"
                 )
             seen.add(self._names[column])
-
-    # The columns that have no role yet.
-
-    def _of(self, *kinds: Kind) -> list[int]:
-        return [column for column in self._free if self._kinds[column] in kinds]
-
-    def _named(self, fits: Callable[[str], bool]) -> list[int]:
-        return [column for column in self._free if fits(self._names[column])]
-
-    def _is_counter(self, column: int) -> bool:
-        named = self._has_header and words.names_counter(self._names[column])
-        return named and self._kinds[column] == Kind.NUMBER and self._survey.counts_up(column)
-
-    def _unused(self) -> list[int]:
-        return [c for c in self._free if self._names[c] or self._kinds[c] != Kind.EMPTY]
-
-    def _take(self, option: str, choice: Choice) -> list[int]:
-        wanted = listed(choice)
-        if wanted == [NONE] and option in ("--id", "--time") and NONE not in self._names:
-            return []
-        columns = [self._place(option, name) for name in wanted]
-        if len(set(columns) & set(self._free)) < len(columns):
-            raise ValueError(f"{option} names a column that is already in use")
-        return self._claim(columns)
-
-    def _place(self, option: str, name: str) -> int:
-        for same in (str, lambda text: text.strip().casefold()):
-            found = [i for i, own in enumerate(self._names) if same(own) == same(name)]
-            if len(found) > 1:
-                raise ValueError(f"{option}: several columns are named {name!r}; give its number")
-            if found:
-                return found[0]
-        if name.isdecimal() and 1 <= int(name) <= len(self._names):
-            return int(name) - 1
-        every = self._labels(range(len(self._names)))
-        raise ValueError(f"{option}: there is no column {name!r}, only {every}")
-
-    def _claim(self, columns: list[int]) -> list[int]:
-        taken = set(columns)
-        self._free = [column for column in self._free if column not in taken]
-        return columns

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from greyfast.files.cells import MISSING
+from greyfast.files.cells import FLAG, MISSING
 from greyfast.files.options import Options, listed
 
 _EITHER_WAY = r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}\D*$"
@@ -24,12 +24,15 @@ class Numbers:
     ) -> None:
         self._scan, self._separator, self._mark = scan, separator, options.decimal
         self._markers = listed(options.missing)
-        self.saw_commas = False
+        self.saw_commas = self.saw_flags = False
 
     def read(self, cells: pl.Series) -> pl.Series:
         """Null where a cell is missing or is not a number."""
+        if self._markers and cells.dtype == pl.String:  # such as -999,9, which is not a float
+            cells = cells.set(cells.is_in(self._markers), None)
         numbers = cells.cast(pl.Float64, strict=False)
         if cells.dtype == pl.String and not self._are_plain(cells, numbers):
+            self.saw_flags |= bool(cells.filter(numbers.is_null()).str.contains(FLAG).any())
             point, comma = self._both_ways(cells)
             if self._mark is None and (unclear := cells.filter(point != comma)).len():
                 self._mark = self._settle(unclear[0])
@@ -48,7 +51,7 @@ class Numbers:
         places = (numbers.is_null() & cells.is_not_null()).arg_true()
         left = cells.gather(places).str.strip_chars()
         markers = [*MISSING, *(marker.lower() for marker in self._markers)]
-        lowered = left.str.to_lowercase()
+        lowered = _unflagged(left).str.to_lowercase()
         known = lowered.is_in(markers) | lowered.str.normalize("NFKC").is_in(markers)
         return places.filter(~known & self._both_ways(left)[0].is_null())
 
@@ -59,7 +62,8 @@ class Numbers:
 
     def _both_ways(self, cells: pl.Series) -> tuple[pl.Series, pl.Series]:
         text = (
-            cells.str.normalize("NFKC")
+            _unflagged(cells)
+            .str.normalize("NFKC")
             .str.replace_many(["\u2212", "\u2013", "\u2019"], ["-", "-", "'"])
             .str.replace_all(r"[$€£¥%]", "")
             .str.strip_chars()
@@ -90,6 +94,10 @@ class Numbers:
             f"{example!r} may have three decimals or be in the thousands, and the rest of the file "
             "does not settle it: give the decimal mark with --decimal . or --decimal ,"
         )
+
+
+def _unflagged(cells: pl.Series) -> pl.Series:
+    return cells.str.replace(FLAG, "${1}${2}${3}")
 
 
 def _customary_mark(has_comma: bool, separator: str | None, hundreds: bool) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from greyfast.limits import check_choice, check_integer
 
 NONE = "none"  # for the id or the time: the table has no such column
+ALL = "all"  # for the sheet
 Choice = str | int | Sequence[str | int]  # columns, by name or by number from 1
 
 
@@ -18,7 +19,8 @@ class Options:
     across: bool = False
     header: bool | None = None
     skip: int = 0
-    sheet: str | int | None = None
+    sheet: Choice | None = None
+    join: bool = False
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None

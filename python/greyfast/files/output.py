@@ -136,17 +136,28 @@ def _write_workbook(frames: Frames, file: IO[bytes]) -> None:
         if sum(map(len, held)) > MAX_SHEET_ROWS:
             raise ValueError(f"a sheet holds at most {MAX_SHEET_ROWS:,} rows: write CSV or Parquet")
     table = pl.DataFrame([_for_sheet(column) for column in pl.concat(held)])
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
-        sheet = book.add_worksheet("greyfast")
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, table.width - 1, 20)
-        for place, name in enumerate(table.columns):
-            sheet.write_string(0, place, name, book.add_format({"bold": True}))
-        writers = [_cell_writer(book, sheet, dtype) for dtype in table.dtypes]
-        for number, row in enumerate(table.iter_rows(), 1):
-            for place, (write, style) in enumerate(writers):
-                if row[place] is not None:
-                    write(number, place, row[place], style)
+    packed = io.BytesIO()  # xlsxwriter neither reports a failure as the system's nor cleans up
+    with TemporaryDirectory(prefix="greyfast-") as folder:
+        options = {"constant_memory": True, "nan_inf_to_errors": True, "tmpdir": folder}
+        try:
+            with xlsxwriter.Workbook(packed, options) as book:
+                _fill_sheet(book, table)
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    file.write(packed.getbuffer())
+
+
+def _fill_sheet(book: Any, table: pl.DataFrame) -> None:
+    sheet = book.add_worksheet("greyfast")
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, table.width - 1, 20)
+    for place, name in enumerate(table.columns):
+        sheet.write_string(0, place, name, book.add_format({"bold": True}))
+    writers = [_cell_writer(book, sheet, dtype) for dtype in table.dtypes]
+    for number, row in enumerate(table.iter_rows(), 1):
+        for place, (write, style) in enumerate(writers):
+            if row[place] is not None:
+                write(number, place, row[place], style)
 
 
 def _for_sheet(column: pl.Series) -> pl.Series:

@@ -2,13 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
 from typing import NamedTuple
 
 import polars as pl
 
+from greyfast.files.header import Header
+
 ROW = "row"  # the column of row numbers; the others are named by their place, from "0"
 MAX_COLUMNS = 100_000
+
+
+class NoReadings(ValueError):
+    """A table is blank, which among several tables is no reason to stop."""
 
 
 class Batch(NamedTuple):
@@ -22,6 +29,11 @@ class Source(ABC):
     has_header = True
     typed = False  # whether a program wrote the cells, so that none need tidying
     separator: str | None = None
+    doubted_encoding: str | None = None  # one that is little more than a guess
+    from_1904 = False  # whether serial numbers count days from 1904
+    durations: frozenset[int] = frozenset()  # columns of hours and minutes, given in days
+    measures: Sequence[str] = ()  # those chosen in a header of two rows
+    spare: Sequence[int] = ()  # the columns of its other measures
 
     @abstractmethod
     def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
@@ -31,13 +43,41 @@ class Source(ABC):
     def sample(self) -> Batch:
         """The first rows of data, with every column."""
 
+    def _take(self, header: Header, width: int) -> None:
+        """`width` is that of a table without a header."""
+        self.has_header, self.names = bool(header.names), header.names or [""] * width
+        self.measures, self.spare = header.measures, header.spare
+
     def label(self, column: int) -> str:
         """The column, for a message."""
         return repr(self.names[column]) if self.names[column] else f"column {column + 1}"
 
     def labels(self, columns: Sequence[int], most: int = 12) -> str:
-        more = f" and {len(columns) - most:,} more" if len(columns) > most else ""
-        return ", ".join(map(self.label, columns[:most])) + more
+        return brief_list(list(map(self.label, columns[:most])), most, len(columns))
+
+
+def brief(text: str) -> str:
+    return text if len(text) <= 40 else text[:37] + "..."
+
+
+def brief_list(items: list[str], most: int = 6, count: int | None = None) -> str:
+    """The first items. There may be a `count` of them, of which not all are given."""
+    more = (len(items) if count is None else count) - most
+    return ", ".join(items[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+@contextmanager
+def naming(part: str) -> Iterator[None]:
+    """Says which of several tables an error is about, and puts polars' own errors in words."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        cause = f"the file cannot be read: {str(error).splitlines()[0]}"
+        raise ValueError(f"in {part!r}, {cause}" if part else cause) from None
+    except ValueError as error:
+        if not part:
+            raise
+        raise ValueError(f"in {part!r}, {error}") from None
 
 
 def frame_of(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
@@ -45,6 +85,13 @@ def frame_of(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
     columns = list(zip_longest(*rows))[:width]
     columns += [(None,) * len(rows)] * (width - len(columns))
     return pl.DataFrame([pl.Series(str(i), cells, pl.String) for i, cells in enumerate(columns)])
+
+
+def stacked(cells: pl.DataFrame, columns: list[int]) -> pl.Series:
+    """One column after another, as text if any of them is."""
+    chosen = cells.select(map(str, columns))
+    dtype = pl.String if pl.String in chosen.dtypes else pl.Float64
+    return pl.concat(chosen.cast(dtype).get_columns(), rechunk=len(columns) > 1)
 
 
 def tidied(cells: pl.DataFrame, first_row: int) -> pl.DataFrame:

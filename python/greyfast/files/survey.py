@@ -1,15 +1,17 @@
 """What each column is like, going by the first rows of a table."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import takewhile
 
 import polars as pl
 
+from greyfast.files import words
 from greyfast.files.cells import Kind, kind_of, usual_kind
 from greyfast.files.dates import Dates
-from greyfast.files.days import are_dates_in_digits
+from greyfast.files.days import are_dates_in_digits, are_week_codes, parts_of_a_year
 from greyfast.files.options import Options, listed
-from greyfast.files.source import ROW, Source
+from greyfast.files.source import ROW, NoReadings, Source
 
 _GLANCE = 40  # cells that tell a column's kind
 
@@ -18,15 +20,23 @@ class Survey:
     """Columns are given by their place."""
 
     def __init__(self, source: Source, options: Options) -> None:
-        self._options = options
+        self._source, self._options = source, options
         self._cells, share = source.sample()
         if self._cells.is_empty():
-            raise ValueError("the file has no rows of data")
+            raise NoReadings("the file has no rows of data")
         self.is_whole = share == 1
-        self.kinds = [self._kind(column) for column in range(len(source.names))]
+        # A table may have 100,000 columns, so one query answers each question for them all.
+        self._columns = self._cells.drop(ROW).get_columns()
+        texts = pl.col(pl.String)
+        plain = texts.cast(pl.Float64, strict=False).is_finite().sum() == texts.count()
+        numeric = _each(self._cells, plain & (texts.count() > 0))
+        self.kinds = [
+            Kind.NUMBER if numeric.get(column) else self._kind(column)
+            for column in range(len(source.names))
+        ]
 
     def column(self, column: int) -> pl.Series:
-        return self._cells[str(column)]
+        return self._columns[column]
 
     def _glance(self, column: int) -> list[str]:
         cells = self.column(column).drop_nulls()
@@ -54,20 +64,30 @@ class Survey:
         rows = self._cells.select(flat).drop(ROW).unique(maintain_order=True)
         return rows.filter(pl.any_horizontal(pl.col(numeric).is_not_null())) if numeric else rows
 
+    @cached_property
+    def _blanks(self) -> dict[int, int]:
+        return _each(self._readings, pl.all().null_count())
+
+    @cached_property
+    def _distinct(self) -> dict[int, int]:
+        return _each(self._readings, pl.all().n_unique())
+
+    @cached_property
+    def _repeating(self) -> dict[int, int]:
+        cells = pl.col(self._readings.columns)
+        return _each(self._cells, cells.drop_nulls().n_unique() * 3 <= 2 * cells.count())
+
     def is_blank(self, column: int) -> bool:
         return self.column(column).null_count() == len(self._cells)
 
     def is_filled(self, column: int) -> bool:
-        if str(column) not in self._readings:
-            return False
-        return self._readings[str(column)].null_count() <= max(1, len(self._readings) // 20)
+        return column in self._blanks and self._blanks[column] <= max(1, len(self._readings) // 20)
 
     def is_constant(self, column: int) -> bool:
-        return self._readings[str(column)].n_unique() == 1
+        return self._distinct[column] == 1
 
     def repeats(self, column: int) -> bool:
-        cells = self.column(column).drop_nulls()
-        return 3 * cells.n_unique() <= 2 * len(cells) or len(self._cells) == 1
+        return bool(self._repeating.get(column)) or len(self._cells) == 1
 
     def is_grouped(self, column: int) -> bool:
         cells = self.column(column).drop_nulls()
@@ -77,8 +97,37 @@ class Survey:
         groups = self._cells.select(map(str, columns))
         return all(column.n_unique() == groups.n_unique() for column in groups)
 
-    def names_each_row(self, column: int, beside: int) -> bool:
-        return self.column(column).filter(self.column(beside).is_not_null()).is_unique().all()
+    def name_each_row(self, columns: Sequence[int]) -> bool:
+        is_total = pl.any_horizontal(pl.all().cast(pl.String).str.contains(words.TOTAL))
+        names = self._readings.select(map(str, columns)).drop_nulls()
+        return names.filter(~is_total).is_unique().all()
+
+    def fewest(self, columns: list[int]) -> list[int]:
+        """Those that the others add nothing to, in all of the file. Earlier ones are preferred."""
+        batches = self._source.batches(columns) if columns else ()
+        parts = [cells.select(map(str, columns)).drop_nulls().unique() for cells, _ in batches]
+        rows, kept = pl.concat(parts).unique() if parts else pl.DataFrame(), columns
+        for column in reversed(columns):
+            others = [other for other in kept if other != column]
+            if (rows.select(map(str, others)).n_unique() if others else 1) == len(rows):
+                kept = others
+        return kept
+
+    def texts(self, column: int) -> list[str]:
+        """The first few hundred distinct cells."""
+        cells = self.column(column).drop_nulls().unique(maintain_order=True).head(400)
+        return [] if cells.dtype.is_nested() else cells.cast(pl.String).to_list()
+
+    def holds_weeks(self, column: int) -> bool:
+        if self.column(column).dtype.is_temporal():
+            return False
+        return are_week_codes(self.texts(column), words.names_week(self._source.names[column]))
+
+    def holds_parts_of_a_year(self, column: int) -> bool:
+        named = words.plain(self._source.names[column]) in words.MONTH
+        return (named or self.kinds[column] == Kind.TEXT) and bool(
+            parts_of_a_year(self.texts(column))
+        )
 
     def holds_dates_in_digits(self, column: int) -> bool:
         cells = [cell for cell in self._glance(column) if kind_of(cell) == Kind.NUMBER]
@@ -115,6 +164,12 @@ class Survey:
             cells = cells.cast(pl.Float64, strict=False)
         cells = cells.drop_nulls()
         return cells.is_sorted() or cells.is_sorted(descending=True)
+
+
+def _each(cells: pl.DataFrame, question: pl.Expr) -> dict[int, int]:
+    """The answer for each column that the question is about."""
+    answers = cells.select(question)
+    return {int(answer.name): answer[0] for answer in answers}
 
 
 def _are_readings_and_a_word(cells: list[str]) -> bool:

@@ -1,35 +1,34 @@
-"""A file as a long table, whole or in pieces."""
+"""Files as one long table, whole or in pieces."""
 
 import os
-import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
 
-from greyfast.files.dates import Dates
+from greyfast.files import words
+from greyfast.files.dates import WEEKS, Dates
 from greyfast.files.days import ORDERS
-from greyfast.files.layout import find_layout
+from greyfast.files.header import JOINT
 from greyfast.files.options import Options
+from greyfast.files.parts import Part, Parts, have_one_type, open_parts
 from greyfast.files.pieces import Pieces, cut
-from greyfast.files.rows import ID, JOINT, TIME, VALUE, RowReader
-from greyfast.files.source import Source
-from greyfast.files.understood import Understood, frequency_of
+from greyfast.files.rows import ID, TIME, VALUE, RowReader, times_in, without_blanks
+from greyfast.files.source import brief_list, naming
+from greyfast.files.understood import Understood, frequency_of, layout_of, notes_on_cells
 from greyfast.kernels.launch import progress
 
-STANDARD_INPUT = "-"
 RESULT_CELLS = 32_000_000  # that one piece may give
 
+File = str | os.PathLike[str]
 
-def read(path: str | os.PathLike[str], **options: Any) -> tuple[pl.DataFrame, Understood]:
-    """Reads a CSV, TSV, Excel or Parquet file, in any layout, as the command line does.
+
+def read(path: File | Sequence[File], **options: Any) -> tuple[pl.DataFrame, Understood]:
+    """Reads CSV, TSV, Excel or Parquet files, in any layout, as the command line does.
 
     Args:
-        path: The file, or "-" for standard input.
+        path: The file, "-" for standard input, or a list of files to read as one table.
         **options: The command line's options for reading, such as `id="site"`, `value=7` or
             `date_format="dmy"`. A file needs them only where it is ambiguous.
 
@@ -38,7 +37,7 @@ def read(path: str | os.PathLike[str], **options: Any) -> tuple[pl.DataFrame, Un
         name the table's columns to `greyfast.forecast`.
 
     Raises:
-        ValueError: If the file is ambiguous or a cell cannot be read. The message names the
+        ValueError: If a file is ambiguous or a cell cannot be read. The message names the
             cause, and the option that settles it.
     """
     with open_table(path, Options(**options)) as table:
@@ -47,84 +46,118 @@ def read(path: str | os.PathLike[str], **options: Any) -> tuple[pl.DataFrame, Un
 
 
 @contextmanager
-def open_table(path: str | os.PathLike[str], options: Options) -> Iterator["Table"]:
+def open_table(path: File | Sequence[File], options: Options) -> Iterator["Table"]:
+    paths = [path] if isinstance(path, str | os.PathLike) else path
     with ExitStack() as stack:
-        file = Path(path)
-        if path == STANDARD_INPUT or not (file.is_file() or file.is_dir()):
-            # A pipe can be read only once, and a decimal mark or a date order may take two looks.
-            stream = (
-                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(file.open("rb"))
-            )
-            file = Path(stack.enter_context(TemporaryDirectory(prefix="greyfast-")), "input")
-            with file.open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
         pieces = Pieces()
         stack.callback(pieces.close)
-        try:
-            table = Table(_source_of(file, options), options, pieces)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise ValueError(f"the file cannot be read: {str(error).splitlines()[0]}") from None
-        yield table
-
-
-def _source_of(path: Path, options: Options) -> Source:
-    """Goes by the first bytes, because standard input has no name and an ".xls" is often text."""
-    with path.open("rb") as file:
-        magic = file.read(4)
-    if magic == b"PAR1":
-        from greyfast.files.parquet import Parquet
-
-        return Parquet(path)
-    if magic in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
-        from greyfast.files.workbook import Workbook
-
-        return Workbook(path, options)
-    from greyfast.files.text import Text
-
-    return Text(path, options)
+        yield Table(
+            open_parts([os.fspath(file) for file in paths], options, stack), options, pieces
+        )
 
 
 class Table:
-    """Reads all of a file at once, so that any fault in it comes before any result."""
+    """Reads all of its parts at once, so that any fault in them comes before any result."""
 
-    def __init__(self, source: Source, options: Options, pieces: Pieces) -> None:
-        self._source, self._options, self._pieces = source, options, pieces
-        self._layout = layout = find_layout(source, options)
-        self._reader = RowReader(source, layout, options)
-        self._timed = bool(layout.times or layout.across)
-        self._keeps_type = source.typed and not (layout.dated or layout.across)
+    def __init__(self, parts: Parts, options: Options, pieces: Pieces) -> None:
+        self._parts, self._options, self._pieces = parts, options, pieces
+        tables, self._layout = parts.tables, parts.tables[0].layout
+        are_weeks = options.date_format in (None, *ORDERS) and any(p.layout.weeks for p in tables)
+        self._dates = Dates(
+            lambda: (cells for part in tables for cells in times_in(part)),
+            WEEKS if are_weeks else options.date_format,
+        )
+        self._is_alike = have_one_type(tables)
+        self._keeps_type = self._is_alike and not (self._layout.dated or self._layout.across)
+        self._keeps_type &= all(part.source.typed for part in tables)
+        self._by_name = bool(tables[0].name) and not options.join  # the parts' names may be ids
+        self._prefixed = self._by_name and self._series_overlap()
+        self._readers = [RowReader(part, self._dates, options) for part in tables]
         self._names = self._column_names()
         self.columns = dict(
             zip(("id_col", "time_col", "target_col"), self._names.values(), strict=False)
         )
         self.drivers = list(self._names.values())[3:]
 
-        self.rows = 0
+        self.rows, self._last = 0, pl.DataFrame()  # the last row lends its time to blank parts
         self._readings, self._ends, self._frequency = 0, list[Any](), ""
+        self._zone: str | None = None  # the one that explains the times' offsets
         self.time_type = self._read_all()
         self._since = None if options.since is None else self.times("--since", [options.since])
+
+    def _batches(self, reader: RowReader) -> Iterator[tuple[pl.DataFrame, float]]:
+        part = reader.part
+        with naming(part.name):
+            for cells, share in part.source.batches(part.layout.used):
+                rows = reader.read(cells)
+                _refuse_garbled(rows, part)
+                if not self._is_alike:
+                    rows = rows.cast({ID: pl.String})
+                    rows = rows.cast({TIME: pl.Float64}) if rows[TIME].dtype.is_numeric() else rows
+                yield rows, share
+
+    def _series_overlap(self) -> bool:
+        """Whether two parts have an id for the same period, and so mean two series by it."""
+        parts = [part for part in self._parts.tables if not part.layout.is_one_series]
+        if len(parts) < 2:
+            return False
+        spans = pl.concat(
+            rows.filter(pl.col(VALUE).is_not_nan())
+            .group_by(ID)
+            .agg(part=pl.lit(number), first=pl.min(TIME), last=pl.max(TIME))
+            for number, part in enumerate(parts)
+            for rows, _ in self._batches(RowReader(part, self._dates, self._options))
+        )
+        spans = (
+            spans.group_by(ID, "part").agg(pl.min("first"), pl.max("last")).sort("first", "last")
+        )
+        overlaps = pl.col("first") < pl.col("last").shift().over(ID)
+        return bool(spans.select(overlaps.any()).item())
 
     def _read_all(self) -> pl.DataType:
         """Gives the narrowest type that holds the times: dates if all are at midnight."""
         whole = True
         with progress("reading") as advance:
-            for cells, share in self._source.batches(self._layout.used):
-                rows = self._reader.read(cells)
-                times = rows[TIME]
-                whole = whole and not self._keeps_type and _are_whole(times)
-                self.rows += len(rows)
-                self._pieces.add(rows)
-                advance(share)
+            for done, reader in enumerate(self._readers):
+                part = reader.part
+                for rows, share in self._batches(reader):
+                    if self._by_name and part.layout.is_one_series:
+                        rows = rows.with_columns(pl.lit(part.name).alias(ID))
+                    elif self._prefixed:
+                        rows = rows.with_columns(
+                            pl.concat_str(pl.lit(part.name + JOINT), ID).alias(ID)
+                        )
+                    whole = whole and not self._keeps_type and _are_whole(rows[TIME])
+                    self._add(rows)
+                    advance((done + share) / len(self._readers))
         if self.rows == 0:
             raise ValueError("the file has no readings")
-        if not self._timed:
+        for name in self._parts.blank if self._names_are_ids else ():
+            self._add(
+                self._last.with_columns(pl.lit(name).alias(ID), pl.lit(float("nan")).alias(VALUE))
+            )
+
+        if not self._layout.timed:
             return pl.Int64()
         if self._keeps_type:
-            return times.dtype
+            return rows[TIME].dtype
+        if self._dates.have_offsets:
+            self._zone = self._dates.offsets.zone()
+            return pl.Datetime("us", self._zone or "UTC")
         if self._layout.dated:
-            zone = self._reader.dates.zone or getattr(times.dtype, "time_zone", None)
-            return pl.Date() if whole and not zone else pl.Datetime("us", zone)
+            return pl.Date() if whole else pl.Datetime("us")
         return pl.Int64() if whole else pl.Float64()
+
+    def _add(self, rows: pl.DataFrame) -> None:
+        self.rows += len(rows)
+        self._pieces.add(rows)
+        if len(rows):
+            self._last = rows.tail(1)
+
+    @property
+    def _names_are_ids(self) -> bool:
+        lone = any(part.layout.is_one_series for part in self._parts.tables)
+        return self._prefixed or (self._by_name and lone)
 
     def pieces(self, result_cells: int) -> Iterator[pl.DataFrame]:
         """Whole series, in rising ranges of ids. Each series will give `result_cells`."""
@@ -138,7 +171,9 @@ class Table:
         return pl.concat(self._finish(piece) for piece, _ in self._pieces).rename(self._names)
 
     def _finish(self, rows: pl.DataFrame) -> pl.DataFrame:
-        time = pl.col(TIME) if self._timed else pl.int_range(1, pl.len() + 1).over(ID)
+        if all(part.layout.is_wide for part in self._parts.tables):
+            rows = without_blanks(rows)  # a series that was blank in one batch
+        time = pl.col(TIME) if self._layout.timed else pl.int_range(1, pl.len() + 1).over(ID)
         rows = rows.with_columns(time.cast(self.time_type).alias(TIME))
         if self._since is not None:
             rows = _since(rows, self._since)
@@ -163,28 +198,33 @@ class Table:
         return exact
 
     def _typed_dates(self, option: str, cells: pl.Series) -> pl.Series:
-        dates = Dates(lambda: iter([cells]), self._reader.dates.order)
+        form = WEEKS if self._dates.saw_weeks else self._dates.order
+        dates = Dates(lambda: iter([cells]), form)
         times = dates.read(cells.str.replace(r"^(\d{4})$", "${1}-01"))
         zone = getattr(self.time_type, "time_zone", None)
-        if dates.zone and not zone:
+        if dates.have_offsets and not zone:
             raise ValueError(f"{option} has an offset from UTC, but the file's times have none")
         if zone:
             times = times.dt.replace_time_zone(
-                dates.zone or zone, ambiguous="earliest", non_existent="null"
+                "UTC" if dates.have_offsets else zone, ambiguous="earliest", non_existent="null"
             )
         return times.dt.convert_time_zone(zone) if zone else times
 
     # The account for the user.
 
     def _column_names(self) -> dict[str, str]:
-        layout, names = self._layout, self._source.names
+        _, source, layout = self._parts.tables[0]
+        names = ["" if words.is_placeholder(name) else name for name in source.names]
         wanted = {
-            ID: JOINT.join(names[c] for c in layout.ids) if self._source.has_header else "",
-            TIME: names[layout.times[0]] if len(layout.times) == 1 else "",
+            ID: JOINT.join(names[c] for c in layout.ids) if source.has_header else "",
+            TIME: names[layout.times[0]] if len(layout.times) == 1 and not layout.across else "",
             VALUE: names[layout.values[0]] if len(layout.values) == 1 else "",
-            **{str(c): names[c] or f"column {c + 1}" for c in layout.drivers},
+            **{
+                f"driver {number}": names[column] or f"column {column + 1}"
+                for number, column in enumerate(layout.drivers, 1)
+            },
         }
-        if layout.across and not layout.ids:
+        if layout.across and not (layout.ids or layout.times):
             wanted[ID] = "row"
         chosen = {role: name or role for role, name in wanted.items()}
         return (
@@ -194,50 +234,53 @@ class Table:
     def understood(self, series: int) -> Understood:
         """Complete once the pieces have been gone through. The caller has counted the series."""
         first, last = min(self._ends, default=None), max(self._ends, default=None)
+        part, others = self._parts.tables[0], len(self._parts.tables) - 1
+        form = f"{others + 1:,} tables, such as {part.name!r}, " if others else ""
         return Understood(
             self.columns,
             self.drivers,
-            self._source.form,
-            self._describe_layout(),
-            self._notes(),
+            form + part.source.form,
+            layout_of(part),
+            [*self._notes_on_times(), *notes_on_cells(self._readers), *self._notes_on_parts()],
             series,
             self._readings,
             first,
             last,
-            self._frequency if self._timed else "counted from 1, as no column holds times",
+            self._frequency if self._layout.timed else "counted from 1, as no column holds times",
         )
 
-    def _labels(self, columns: Sequence[int]) -> str:
-        return self._source.labels(columns, 6)
-
-    def _describe_layout(self) -> str:
-        layout, values = self._layout, self._labels(self._layout.values)
-        parts = [f"id {self._labels(layout.ids)}"] if layout.ids else []
-        if layout.across:
-            first, last = (self._source.label(layout.values[end]) for end in (0, -1))
-            return "; ".join(["a series in each row", *parts, f"times from {first} to {last}"])
-        parts += [f"time {self._labels(layout.times)}"] if layout.times else []
-        parts += [f"a series in each of {values}" if len(layout.values) > 1 else f"value {values}"]
-        parts += [f"drivers {self._labels(layout.drivers)}"] if layout.drivers else []
-        return "; ".join(parts)
-
-    def _notes(self) -> list[str]:
-        reader, notes = self._reader, list[str]()
-        if reader.dates.order:
-            notes.append(f"Dates are {ORDERS[reader.dates.order]}")
+    def _notes_on_times(self) -> Iterator[str]:
+        if self._dates.order:
+            yield f"Dates are {ORDERS[self._dates.order]}"
+        if self._dates.saw_weeks:
+            yield "Times are ISO weeks, each given by its Monday"
+        if self._dates.have_offsets and not self._zone:
+            yield "No one time zone has all of the times' offsets, so they are given in UTC"
+        elif self._zone and not self._zone.startswith(("UTC", "Etc/")):
+            yield f"The times' offsets are those of the zone {self._zone}"
         if self.time_type.is_numeric() and all(25_000 < end < 60_000 for end in self._ends):
-            notes.append(
-                "Times are plain numbers; for a spreadsheet's dates, pass --date-format excel"
+            yield "Times are plain numbers; for a spreadsheet's dates, pass --date-format excel"
+
+    def _notes_on_parts(self) -> Iterator[str]:
+        if self._prefixed:
+            yield (
+                "Ids begin with the name of their file or sheet, as several have one id for the "
+                "same period; --join makes one series of those"
             )
-        if reader.numbers.saw_commas:
-            notes.append("Numbers have a decimal comma")
-        if self._layout.unused:
-            notes.append(f"Not used: {self._labels(self._layout.unused)}")
-        if reader.skipped:
-            more = reader.skipped_count - len(reader.skipped)
-            rows = ", ".join(reader.skipped) + (f" and {more:,} more" if more else "")
-            notes.append(f"Not readings, so left out: {rows}")
-        return notes
+        if left_out := self._parts.notes + self._parts.blank * (not self._names_are_ids):
+            yield f"No readings, so left out: {brief_list(list(map(repr, left_out)))}"
+
+
+def _refuse_garbled(rows: pl.DataFrame, part: Part) -> None:
+    """Digits read alike in every encoding, but a few letters do not tell which one it is."""
+    if (encoding := part.source.doubted_encoding) and not part.layout.is_one_series:
+        ids = rows[ID].cast(pl.String)
+        for name in ids.filter(ids.str.contains(r"[^\x00-\x7f]")).head(1):
+            raise ValueError(
+                f"the file has too little text to tell its encoding, and as {encoding} an id is "
+                f"{name!r}: name it with --encoding, such as gb18030 for Chinese or cp1252 for "
+                "Western European text"
+            )
 
 
 def _are_whole(times: pl.Series) -> bool:

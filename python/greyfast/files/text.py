@@ -22,6 +22,7 @@ from greyfast.limits import check_size
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 BLOCK = 1 << 24  # characters
 _SAMPLE = 1 << 21
+_LEAST_CONFIDENCE = 0.03  # chardet's, below which it often takes a few Chinese ids for Cyrillic
 _QUOTED_LINES = 1_000  # the most line breaks that are awaited within one cell
 
 
@@ -30,15 +31,16 @@ class Text(Source):
 
     def __init__(self, path: Path, options: Options) -> None:
         self._path, self._skip = path, options.skip
-        self._encoding = options.encoding or _encoding_of(path)
+        self._encoding, confidence = (options.encoding, 1) if options.encoding else _detect(path)
+        self.doubted_encoding = self._encoding if confidence < _LEAST_CONFIDENCE else None
         with self._open() as file:
             text = _whole_rows(file, _SAMPLE)
         self._split_at = _chosen_separator(options.separator) or _find_separator(text)
         head = [[cell.strip() for cell in row] for row in self._rows(text, self._skip, HEAD_ROWS)]
-        header, self._start = find_header(head, options.header)
-        width = len(header) or max(map(len, head[self._start :]))
+        header = find_header(head, options)
+        self._start, width = header.start, len(header.names) or max(map(len, head[header.start :]))
         check_size("the number of columns", width, MAX_COLUMNS)
-        self.has_header, self.names = bool(header), header or [""] * width
+        self._take(header, width)
         self.separator = self._split_at if width > 1 else ""
         names = {mark: name for name, mark in SEPARATORS.items()}
         self.form = f"{self._encoding} text"
@@ -77,7 +79,8 @@ class Text(Source):
         if self._split_at != " " and not ('"' in text and f'{self._split_at} "' in text):
             with suppress(pl.exceptions.PolarsError):
                 return pl.read_csv(
-                    text.encode(),
+                    b"\n" + text.encode(),  # polars takes a text that starts with x^ for zlib's
+                    skip_lines=1,
                     has_header=False,
                     separator=self._split_at,
                     schema={str(i): pl.String for i in range(width)},
@@ -126,21 +129,21 @@ class Text(Source):
                 ) from None
 
 
-def _encoding_of(path: Path) -> str:
+def _detect(path: Path) -> tuple[str, float]:
     with path.open("rb") as file:
-        encoding = chardet.detect(
+        found = chardet.detect(
             file.read(_SAMPLE),
             encoding_era=chardet.EncodingEra.MODERN_WEB,
             max_bytes=_SAMPLE,
             # With few letters among the digits, these win over the true Western or GBK encoding.
             exclude_encodings=["cp874", "tis-620", "big5hkscs"],
-        )["encoding"]
-    if encoding is None:
+        )
+    if (encoding := found["encoding"]) is None:
         raise ValueError(
             "the file is not CSV, TSV, Excel or Parquet. If it is packed, unpack it; if it is "
             "text, name its --encoding"
         )
-    return "utf-8" if encoding == "ascii" else encoding
+    return "utf-8" if encoding == "ascii" else encoding, found["confidence"]
 
 
 def _whole_rows(file: io.TextIOWrapper, size: int) -> str:

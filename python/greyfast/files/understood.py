@@ -1,6 +1,7 @@
 """What was understood of a file, for the user to check."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -9,7 +10,9 @@ import numpy as np
 import polars as pl
 
 from greyfast.data.time.timeline import Timeline
-from greyfast.files.rows import ID, TIME, VALUE
+from greyfast.files.parts import Part
+from greyfast.files.rows import ID, TIME, VALUE, RowReader
+from greyfast.files.source import brief_list
 from greyfast.frames.table import Columns, LongTable
 from greyfast.kernels.series import Spacing
 
@@ -52,6 +55,38 @@ class Understood:
             f"{extent} from {self.first} to {self.last}; {self.frequency}",
         ]
         return "\n  ".join(lines)
+
+
+def layout_of(part: Part) -> str:
+    _, source, layout = part
+    ids, times, values, drivers = (source.labels(columns, 6) for columns in layout[:4])
+    parts = [f"id {ids}"] if ids else []
+    if layout.across:
+        first, last = (source.label(layout.values[end]) for end in (0, -1))
+        parts.insert(0, f"time {times}" if times else "a series in each row")
+        parts.append(f"times from {first} to {last}")
+    else:
+        parts += [f"time {times}"] if times else []
+        parts += [f"a series in each of {values}" if len(layout.values) > 1 else f"value {values}"]
+    parts += [f"readings under {', '.join(map(repr, source.measures))}"] if source.measures else []
+    return "; ".join(parts + [f"drivers {drivers}"] * bool(drivers))
+
+
+def notes_on_cells(readers: list[RowReader]) -> Iterator[str]:
+    if any(reader.numbers.saw_commas for reader in readers):
+        yield "Numbers have a decimal comma"
+    if any(reader.numbers.saw_flags for reader in readers):
+        yield "Flags beside the figures, such as p for provisional, are passed over"
+    parts = [reader.part for reader in readers]
+    if unused := dict.fromkeys(part.source.label(c) for part in parts for c in part.layout.unused):
+        yield f"Not used: {brief_list(list(unused))}"
+    rows = [
+        f"{row} of {reader.part.name!r}" if reader.part.name else row
+        for reader in readers
+        for row in reader.asides.first
+    ]
+    if count := sum(reader.asides.count for reader in readers):
+        yield f"Not readings, so left out: {brief_list(rows, 5, count)}"
 
 
 def frequency_of(rows: pl.DataFrame) -> str:
