@@ -25,6 +25,7 @@ from clusters import LOOPBACK, dask_client, spark_session
 from samples import growing
 
 import greyfast as gf
+from greyfast.integrations.distributed import spark as spark_backend
 
 pytestmark = pytest.mark.filterwarnings("ignore::greyfast.ForecastWarning")
 
@@ -408,15 +409,36 @@ def test_a_dask_worker_killed_in_mid_job_changes_nothing(client, tmp_path):
     client.wait_for_workers(2)
 
 
-def test_spark_s_fixed_offsets_as_the_session_zone(spark):
-    months = MONTHS.tz_localize("Asia/Shanghai")
+@pytest.mark.parametrize(
+    ("session", "zone"), [("GMT+8", "Asia/Shanghai"), ("PST", "America/Los_Angeles")]
+)
+def test_java_s_names_for_the_session_zone(spark, session, zone):
+    months = MONTHS.tz_localize(zone)
     df = Spark(spark).spread(long_table(3, months[:-1]))
-    spark.conf.set("spark.sql.session.timeZone", "GMT+8")
+    spark.conf.set("spark.sql.session.timeZone", session)
     try:
         seconds = gf.forecast(df, gf.GM11(), h=1).selectExpr("unix_seconds(ds)").collect()
     finally:
         spark.conf.set("spark.sql.session.timeZone", "UTC")
     assert {row[0] for row in seconds} == {months[-1].timestamp()}
+
+
+def test_the_short_names_of_zones_are_java_s(spark):
+    moments = pd.to_datetime(["2024-01-15", "2024-07-15"], utc=True)
+    for name, zone in dict(spark._jvm.java.time.ZoneId.SHORT_IDS).items():
+        ours = spark_backend._SHORT_ZONES[name]
+        assert list(map(str, moments.tz_convert(ours))) == list(map(str, moments.tz_convert(zone)))
+
+
+def test_ids_that_spark_compares_loosely_are_refused(spark):
+    df = spark.createDataFrame([("a", 1, 5.0), ("A", 2, 6.0)], ["unique_id", "ds", "y"])
+    with pytest.raises(TypeError, match="collation UTF8_LCASE"):
+        gf.forecast(df.selectExpr("collate(unique_id, 'UTF8_LCASE') as unique_id", "ds", "y"))
+
+
+def test_a_distributed_table_needs_its_id(backend):
+    with pytest.raises(ValueError, match="no column 'unique_id'"):
+        gf.forecast(backend.spread(long_table(1))[["ds", "y"]])
 
 
 def test_the_clusters_listen_on_loopback_only(client, spark):

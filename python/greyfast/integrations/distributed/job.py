@@ -46,6 +46,10 @@ class Job:
 
     def columns(self, offered: Sequence[Any], future: Sequence[Any] = ()) -> list[Any]:
         """The columns of `df` that are worth shuffling, given those of `X_df`."""
+        if self.id_col not in offered:  # each partition would pass for a series
+            raise ValueError(
+                f"df has no column {self.id_col!r}: set id_col= to one of {list(offered)}"
+            )
         models, drivers = self.options["models"], self.options["X_cols"] or future
         models = models if isinstance(models, list | tuple) else [models]
         uses = [getattr(model, "_driver_use", 0) for model in [*models, self.options["fallback"]]]

@@ -20,6 +20,19 @@ with needs("spark"):
 _BATCH_ROWS = 1 << 16
 _VOTES = pa.schema(zip(Vote._fields, [pa.string(), pa.float64(), pa.string()], strict=True))
 _FIXED_OFFSET = re.compile(r"(?:GMT|UTC?)?([+-])(\d\d?):?(\d\d)?")
+# Java's java.time.ZoneId.SHORT_IDS, which Spark takes and the time zone database does not have.
+_SHORT_ZONES = dict(
+    pair.split("=")
+    for pair in """
+    ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Argentina/Buenos_Aires ART=Africa/Cairo
+    AST=America/Anchorage BET=America/Sao_Paulo BST=Asia/Dhaka CAT=Africa/Harare
+    CNT=America/St_Johns CST=America/Chicago CTT=Asia/Shanghai EAT=Africa/Addis_Ababa
+    ECT=Europe/Paris EST=-05:00 HST=-10:00 IET=America/Indiana/Indianapolis IST=Asia/Kolkata
+    JST=Asia/Tokyo MIT=Pacific/Apia MST=-07:00 NET=Asia/Yerevan NST=Pacific/Auckland
+    PLT=Asia/Karachi PNT=America/Phoenix PRT=America/Puerto_Rico PST=America/Los_Angeles
+    SST=Pacific/Guadalcanal VST=Asia/Ho_Chi_Minh UT=UTC Z=UTC
+    """.split()  # noqa: SIM905
+)
 
 
 def distribute(job: Job, df: Any, X_df: Any) -> list[Any]:
@@ -29,6 +42,8 @@ def distribute(job: Job, df: Any, X_df: Any) -> list[Any]:
         X_df = df.sparkSession.createDataFrame(local, _spark_schema(local.schema))
     df = df.select(*map(_column, job.columns(df.columns, () if X_df is None else X_df.columns)))
     tables = [df] if X_df is None else [df, X_df]
+    for table in tables:
+        _refuse_collated_ids(table, job.id_col)
     schemas = list(map(_arrow_schema, tables))
     samples, _ = job.run(*map(_sample, schemas))
 
@@ -42,6 +57,18 @@ def distribute(job: Job, df: Any, X_df: Any) -> list[Any]:
     votes = rows.mapInArrow(partial(_poll, job, schemas), _spark_schema(_VOTES))
     verdict = votes.repartition(1).mapInArrow(_verdict, "sound boolean")
     return [result.where(verdict.scalar()) for result in results]
+
+
+def _refuse_collated_ids(df: Any, id_col: str) -> None:
+    """Spark would take "a" and "A" for one id, and the workers for two."""
+    for field in df.schema:
+        collation = getattr(field.dataType, "collation", "")
+        if field.name == id_col and re.search("LCASE|_CI|_AI|_RTRIM", collation):
+            raise TypeError(
+                f"the ids in column {id_col!r} have the collation {collation}, but series are told "
+                f"apart by their exact ids: spell each one way, as with lower({id_col}), and give "
+                "the column the collation UTF8_BINARY"
+            )
 
 
 def _column(name: str) -> Any:
@@ -58,7 +85,7 @@ def _arrow_schema(df: Any) -> Any:
     zone = df.sparkSession.conf.get("spark.sql.session.timeZone")
     if offset := _FIXED_OFFSET.fullmatch(zone):  # Java's GMT+8 is Arrow's +08:00
         zone = f"{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}"
-    zoned = pa.timestamp("us", "UTC" if zone == "Z" else zone)
+    zoned = pa.timestamp("us", _SHORT_ZONES.get(zone, zone))
     return pa.schema(
         (field.name, zoned if field.dataType == TimestampType() else to_arrow_type(field.dataType))
         for field in df.schema
