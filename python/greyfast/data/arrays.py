@@ -1,5 +1,6 @@
 """Recognises the shape and type of what the user passed."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -28,6 +29,8 @@ def as_floats(name: str, data: Any) -> Floats:
     """A contiguous float64 array, which is the input itself where that already is one."""
     array = as_array(data)
     check_numbers(name, array)
+    if array.dtype == object and (pandas := sys.modules.get("pandas")):
+        array = np.where(pandas.isna(array), np.nan, array)  # float() refuses pd.NA
     try:
         floats = np.asarray(array, np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:

@@ -48,7 +48,8 @@ def forecast(
     """Forecasts every series of a long table.
 
     Args:
-        df: A pandas, polars or pyarrow table with a row for each reading, in any order.
+        df: A pandas, polars or pyarrow table with a row for each reading, in any order. A polars
+            LazyFrame is collected. A table of only a time and a value is one series.
         models: One forecaster or a list; `AutoGrey()` by default. Each gets a column, named by its
             class or its `alias`.
         h: How many steps to forecast after each series' last time; 6 by default.

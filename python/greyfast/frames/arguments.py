@@ -48,12 +48,12 @@ def read_models(models: Models | None, columns: Sequence[str]) -> list[Forecaste
 def read_table(df: Any, options: TableOptions, with_drivers: Any = None) -> LongTable:
     """The drivers are `X_cols`, or else the other columns of the table `with_drivers`."""
     # narwhals takes longer to import than all of greyfast, so users of arrays are spared it.
-    from greyfast.frames.table import Columns, LongTable, read_frame
+    from greyfast.frames.table import Columns, LongTable, column_names
 
     columns, X_cols, freq, duplicates = options
     names = [X_cols] if isinstance(X_cols, str) else list(X_cols or ())
     if with_drivers is not None and not names:
-        names = [name for name in read_frame("X_df", with_drivers).columns if name not in columns]
+        names = [name for name in column_names("X_df", with_drivers) if name not in columns]
         if not names:
             raise ValueError(f"drivers are needed, but there is no column beside {columns}")
     return LongTable(df, Columns(*columns), names, freq, duplicates)

@@ -50,10 +50,14 @@ def cast_arrow(column: Column, kind: Any) -> Column:
     return wrap(type(native)(type(native.array)(cast), name=column.name))
 
 
+def is_numpy_integer(column: Column) -> bool:
+    return column.dtype.is_integer() and column.dtype not in (nw.Int128, nw.UInt128)
+
+
 def read_numbers(column: Column) -> Floats:
     if not (column.dtype.is_numeric() or column.dtype in (nw.Boolean, nw.Object)) and len(column):
         raise TypeError(f"column {column.name!r} must hold numbers, not {column.dtype}")
-    if not (column.dtype.is_integer() or column.dtype in (nw.Float64, nw.Object)):
+    if not (is_numpy_integer(column) or column.dtype in (nw.Float64, nw.Object)):
         column = column.cast(nw.Float64)
     in_chunks = column.implementation.is_polars() and column.to_native().n_chunks() > 1
     if in_chunks and column.dtype != nw.Object:
@@ -109,7 +113,7 @@ class TimeColumn:
 
     def _can_hold(self, values: Array) -> bool:
         """Whether the column's type will do. Small integers may have been outgrown."""
-        if not (self.example.dtype.is_integer() and values.size) or self.example.dtype == nw.Int64:
+        if not (is_numpy_integer(self.example) and values.size) or self.example.dtype == nw.Int64:
             return True
         room = np.iinfo(str(self.example.dtype).lower())
         return bool(room.min <= values.min() and values.max() <= room.max)

@@ -6,7 +6,7 @@ import numpy as np
 
 from greyfast.frames.columns import Column, TimeColumn, read_numbers
 from greyfast.frames.grouping import decoded, find_groups
-from greyfast.frames.table import LongTable, read_frame
+from greyfast.frames.table import LongTable, column_names, read_frame, with_one_id
 from greyfast.panel import Array, Floats, Ints
 from greyfast.partitions import refuse_if_common
 from greyfast.status import Code
@@ -14,8 +14,13 @@ from greyfast.status import Code
 
 def read_future(X_df: Any, table: LongTable, ticks: Array) -> Floats:
     """The drivers at `ticks`, shaped (series, h, drivers), and NaN where `X_df` has no row."""
-    id_col, time_col, _ = table.columns
-    frame = read_frame("X_df", X_df, [id_col, time_col, *table.driver_names])
+    id_col, time_col, target_col = table.columns
+    needed = [time_col, *table.driver_names]
+    is_lone = len(table.ids) == 1 and table.ids[0] == str(target_col)  # `df` had no id
+    if is_lone and id_col not in column_names("X_df", X_df):
+        frame = with_one_id(read_frame("X_df", X_df, needed), id_col, target_col)
+    else:
+        frame = read_frame("X_df", X_df, [id_col, *needed])
     given, times = TimeColumn.read(frame.get_column(time_col))
     given = table.times.time_type.convert(f"X_df's column {time_col!r}", given, times.time_type)
     ids, lengths, order, _ = find_groups(frame.get_column(id_col))

@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
-from greyfast.frames.columns import Column, arrow_type, cast_arrow, take
+from greyfast.frames.columns import Column, arrow_type, cast_arrow, is_numpy_integer, take
 from greyfast.kernels import series as kernels
 from greyfast.panel import Array, Bools, Ints, offsets_of
+
+# Arrow cannot gather or sort views.
+_WITHOUT_VIEWS = {"string_view": "large_string", "binary_view": "large_binary"}
 
 
 class Groups(NamedTuple):
@@ -19,13 +23,24 @@ class Groups(NamedTuple):
 
 
 def find_groups(ids: Column) -> Groups:
-    if str(arrow_type(ids)) == "string_view":  # Arrow cannot gather or sort these
-        ids = cast_arrow(ids, "large_string")
+    if plain_type := _WITHOUT_VIEWS.get(str(arrow_type(ids))):
+        ids = cast_arrow(ids, plain_type)
+    if ids.dtype.is_nested() or (ids.implementation.is_polars() and ids.dtype == nw.Object):
+        raise _unsortable(ids)
     try:
         return _find_groups(ids)
+    except NotImplementedError:  # Arrow's, as for a UUID
+        raise _unsortable(ids) from None
     except TypeError as error:  # Python objects that cannot be compared
         _refuse_missing(ids)
         raise TypeError(f"the ids in column {ids.name!r} must be of one type: {error}") from None
+
+
+def _unsortable(ids: Column) -> TypeError:
+    return TypeError(
+        f"the ids in column {ids.name!r} are {arrow_type(ids) or ids.dtype}, which cannot be "
+        "sorted: convert them to text or to integers"
+    )
 
 
 def _find_groups(ids: Column) -> Groups:
@@ -98,7 +113,7 @@ def _plain(ids: Column) -> Array | None:
         return np.asarray(native.cat.codes)
     if ids.implementation.is_pandas() and isinstance(native.dtype, np.dtype):
         return np.asarray(native)
-    return ids.to_numpy() if ids.dtype.is_integer() and not ids.null_count() else None
+    return ids.to_numpy() if is_numpy_integer(ids) and not ids.null_count() else None
 
 
 def _changes(ids: Column) -> Bools:

@@ -1,7 +1,7 @@
 """A long table as readings, and results as tables of the same kind."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -25,19 +25,75 @@ class Columns(NamedTuple):
     target_col: str
 
 
+DEFAULT_COLUMNS = Columns("unique_id", "ds", "y")
+
+
+def column_names(name: str, df: Any) -> list[str]:
+    frame = _wrap(name, df)
+    return frame.collect_schema().names() if isinstance(frame, nw.LazyFrame) else frame.columns
+
+
 def read_frame(name: str, df: Any, needed: Sequence[str] = ()) -> nw.DataFrame[Any]:
-    frame = nw.from_native(df, eager_only=True, pass_through=True)
-    if not isinstance(frame, nw.DataFrame):
+    """Of a lazy frame, only the `needed` columns are computed, if any are named."""
+    frame = _wrap(name, df)
+    offered = column_names(name, frame)
+    for column in needed:
+        if column not in offered:
+            raise ValueError(f"{name} has no column {column!r}, only {offered}")
+    if isinstance(frame, nw.LazyFrame):
+        return frame.select(list(dict.fromkeys(needed or offered))).collect()
+    return frame
+
+
+def with_one_id(frame: nw.DataFrame[Any], id_col: str, series: object) -> nw.DataFrame[Any]:
+    return frame.with_columns(nw.lit(str(series), nw.String).alias(id_col))
+
+
+def _wrap(name: str, df: Any) -> nw.DataFrame[Any] | nw.LazyFrame[Any]:
+    frame = nw.from_native(df, pass_through=True)
+    is_lazy = isinstance(frame, nw.LazyFrame) and frame.implementation.is_polars()
+    if not (is_lazy or isinstance(frame, nw.DataFrame)):
         library = type(df).__module__.partition(".")[0]
         kind = f"{library}.{type(df).__name__}".removeprefix("builtins.")
         raise TypeError(
             f"{name} must be a pandas, polars or pyarrow table in memory, not {kind}; "
             "for arrays, call the model's own forecast or fit"
         )
-    for column in needed:
-        if column not in frame.columns:
-            raise ValueError(f"{name} has no column {column!r}, only {frame.columns}")
-    return frame
+    return cast("nw.DataFrame[Any] | nw.LazyFrame[Any]", frame)
+
+
+def _read_long(
+    df: Any, columns: Columns, drivers: Sequence[str]
+) -> tuple[nw.DataFrame[Any], Columns]:
+    """A table with no column to spare for an id is one series, named after its readings."""
+    table = _wrap("df", df)
+    offered = column_names("df", table)
+    others = [name for name in offered if name not in drivers]
+    lacks_id = columns.id_col == DEFAULT_COLUMNS.id_col and columns.id_col not in offered
+    if lacks_id and len(others) == 2:
+        frame = read_frame("df", table, [*others, *drivers])
+        _, time_col, target_col = columns if drivers else _named_by_type(frame, columns)
+        # A driver that nobody named may be the id under another name.
+        if {time_col, target_col} == set(others) and not (
+            drivers and frame.get_column(time_col).is_duplicated().any()
+        ):
+            columns = Columns(columns.id_col, time_col, target_col)
+            return with_one_id(frame, columns.id_col, target_col), columns
+    for option, name in columns._asdict().items():
+        if name not in offered:
+            raise ValueError(f"df has no column {name!r}: set {option}= to one of {offered}")
+    return read_frame("df", table, [*columns, *drivers]), columns
+
+
+def _named_by_type(frame: nw.DataFrame[Any], columns: Columns) -> Columns:
+    """Of two columns, the time need not be named if it holds dates, nor the value beside it."""
+    id_col, time_col, target_col = columns
+    dated = [name for name, dtype in frame.schema.items() if dtype.is_temporal()]
+    if time_col == DEFAULT_COLUMNS.time_col and time_col not in frame.columns and len(dated) == 1:
+        time_col = dated[0]
+    if target_col == DEFAULT_COLUMNS.target_col and time_col in frame.columns:
+        (target_col,) = set(frame.columns) - {time_col}
+    return Columns(id_col, time_col, target_col)
 
 
 class LongTable:
@@ -51,12 +107,7 @@ class LongTable:
         freq: Any,
         duplicates: str | None,
     ) -> None:
-        frame = read_frame("df", df, driver_names)
-        for option, name in columns._asdict().items():
-            if name not in frame.columns:
-                raise ValueError(
-                    f"df has no column {name!r}: set {option}= to one of {frame.columns}"
-                )
+        frame, columns = _read_long(df, columns, driver_names)
         if len(set(columns)) < 3:
             raise ValueError("id_col, time_col and target_col must name three different columns")
 
@@ -174,6 +225,8 @@ class LongTable:
         # narwhals would copy every column, and turn an Enum into a Categorical.
         backend = self.ids.implementation
         library = backend.to_native_namespace()
+        for name in {key.name for key in keys} & arrays.keys():
+            raise ValueError(f"two columns would be named {name!r}: change the alias=")
         columns = {**{key.name: key.to_native() for key in keys}, **arrays}
         if backend.is_pandas_like():
             return library.DataFrame(columns, copy=False)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from greyfast.atomic import replacing
+from greyfast.data.arrays import as_panel
 from greyfast.frames.arguments import TableOptions, read_models, read_table
 from greyfast.frames.columns import take
 from greyfast.limits import check_number, check_size
@@ -76,7 +77,8 @@ class Report:
         if count == 0:
             raise ValueError("df has no rows, so there is nothing to report")
         check_size("the number of series in a report", count, MAX_SERIES)
-        check_size("readings and forecasts in a report", len(df) + count * horizon.h, MAX_POINTS)
+        readings = as_panel(source.readings.source).values.size
+        check_size("readings and forecasts in a report", readings + count * horizon.h, MAX_POINTS)
 
         self._figures = figures = Figures(source.readings, model, fallback, horizon, levels)
         self.limits = (
