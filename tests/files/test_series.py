@@ -171,3 +171,17 @@ def test_a_wide_file_takes_no_more_queries_than_a_narrow_one(load, monkeypatch):
         counts.append(len(queries))
         queries.clear()
     assert 0 < counts[0] == counts[1]
+
+
+@pytest.mark.parametrize("cells", [",", "NA,NA", "-,"])
+def test_an_id_without_a_time_or_a_reading_stays(load, cells):
+    expected = [*ROWS, ("C", DAYS[-1], None)]
+    assert load(f"{CLEAN}C,{cells}\nA,{cells}\n\nSource,,\n") == expected
+    assert load.understood.notes == ["Not readings, so left out: row 13 ('Source')"]
+    assert load(CLEAN.replace("\nB", f"\nC,{cells}\nB", 1)) == expected
+    assert load(f"{CLEAN}C,{cells}\n", since=DAYS[-1]) == [ROWS[3], *expected[-2:]]
+
+
+def test_an_id_without_readings_stays_for_each_measure(load):
+    rows = load("id,t,x,z\na,1,5,6\nb,,,\na,2,7,8\n", id="id", value=["x", "z"])
+    assert rows[4:] == [("b / x", 2, None), ("b / z", 2, None)]

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from greyfast.files import words
 from greyfast.files.numbers import Numbers
 from greyfast.files.parts import Part
-from greyfast.files.source import ROW, brief, stacked
+from greyfast.files.source import ROW, any_by_row, brief, stacked
 from greyfast.files.totals import Totals
 
 _UNSPLIT = r"\d[;,\t|]-?\d"  # a row of readings that uses another separator
@@ -30,21 +29,25 @@ class Asides:
 
     def without_notes(
         self, cells: pl.DataFrame, lack_time: pl.Series, fault: Callable[[pl.DataFrame], Exception]
-    ) -> pl.DataFrame:
-        """Totals may stand anywhere, but a note only below the table: within, it may be a title.
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The rows that have a time, and those that hold nothing but the name of a series.
 
+        Totals may stand anywhere, but a note only below the table: within, it may be a title.
         `fault` explains readings that lack a time.
         """
         if not (self._note or lack_time.any()):
-            return cells
+            return cells, cells.clear()
         layout, timeless, timed = self._layout, cells.filter(lack_time), cells.filter(~lack_time)
+        _refuse_unsplit(timeless)
         is_total = pl.any_horizontal(pl.exclude(ROW).str.contains(words.TOTAL).fill_null(False))
         is_total &= ~pl.col(str(layout.times[0])).str.contains(r"\d").fill_null(False)
-        is_unread = pl.all_horizontal(pl.col(map(str, layout.times + layout.values)).is_null())
-        is_harmless = (is_unread | self._is_header(layout.used)) & bool(layout.ids)
-        notes = timeless.filter(~(is_total | is_harmless))
+        others = timeless.filter(~is_total)
+        notes, named = others, cells.clear()
+        if layout.ids:
+            is_bare = ~self._has_words(others, layout.times + layout.values)
+            notes = others.filter(~is_bare & ~self._is_header(layout.used))
+            named = self._named(others.filter(is_bare), cells, ~lack_time)
 
-        _refuse_unsplit(timeless)
         if len(readings := notes.filter(self._has_digits(notes, r"^\W*\d"))):
             raise fault(readings)
         if self._note is None and len(notes):
@@ -54,38 +57,39 @@ class Asides:
                 f"{_in_words(self._note)} is not a reading, but readings follow it. The file must "
                 "hold one table: remove the row, or pass over the first rows with --skip"
             )
-        self._add(timeless)
-        return timed
+        self._add(timeless.filter(~_among(named)))
+        return timed, named
 
     def without_notes_across(self, cells: pl.DataFrame) -> pl.DataFrame:
         """Where each row is a series, one without readings is still a series if it has a name."""
-        layout = self._layout
-        is_header = cells.select(self._is_header(layout.values)).to_series()
-        kept = self._has_digits(cells, r"\d") & ~is_header
-        if kept.all():
+        values = self._layout.values
+        is_header = cells.select(self._is_header(values)).to_series()
+        is_read = self._has_digits(cells, r"\d") & ~is_header
+        if is_read.all():
             return cells
-        unread = cells.filter(~kept)
+        unread = cells.filter(~is_read & ~is_header)
         _refuse_unsplit(unread)
-        if layout.ids:
-            name, row, texts = (
-                pl.col(str(layout.ids[0])),
-                pl.col(ROW),
-                stacked(unread, layout.values),
-            )
-            worded = self._numbers.unreadable(texts, self._numbers.read(texts)) % len(unread)
-            above, below = row < row.filter(kept).min(), row > row.filter(kept).max()
-            length = name.str.count_matches(r"\S+")
-            is_sentence = length > length.filter(kept).max().clip(2)
-            is_note = (
-                name.str.contains(_NOT_A_NAME)
-                | ((above | below) & row.is_in(unread[ROW].gather(worded).implode()))
-                | (below & is_sentence)
-                | (below & (row.diff() > 1)).cum_max()  # after an empty row
-            )
-            is_named = pl.all_horizontal(pl.col(map(str, layout.ids)).is_not_null())
-            kept |= cells.select(is_named & ~is_note.fill_null(False)).to_series() & ~is_header
+        # Words for readings are a fault within the table, and a note outside it.
+        is_within = pl.col(ROW).is_between(*_extent(cells, is_read))
+        named = self._named(
+            unread.filter(is_within | ~self._has_words(unread, values)), cells, is_read
+        )
+        kept = is_read | _among(named)
         self._add(cells.filter(~kept))
         return cells.filter(kept)
+
+    def _named(self, unread: pl.DataFrame, cells: pl.DataFrame, is_read: pl.Series) -> pl.DataFrame:
+        """Those of the `unread` cells whose ids read as names, and not as notes."""
+        if not self._layout.ids or unread.is_empty():
+            return unread.clear()
+        ids = list(map(str, self._layout.ids))
+        name, row = pl.col(ids[0]), pl.col(ROW)
+        length = name.str.count_matches(r"\S+")
+        is_sentence = length > length.filter(is_read).max().clip(2)
+        is_below = row > _extent(cells, is_read)[1]
+        is_apart = (is_below & (row.diff() > 1)).cum_max()  # after an empty row
+        is_note = name.str.contains(_NOT_A_NAME) | (is_below & is_sentence) | is_apart
+        return cells.filter(_among(unread) & ~is_note.fill_null(False)).drop_nulls(ids)
 
     def without_totals(
         self, cells: pl.DataFrame, values: pl.Series
@@ -103,9 +107,13 @@ class Asides:
 
     def _has_digits(self, cells: pl.DataFrame, pattern: str) -> pl.Series:
         """Whether each row may hold a reading, however badly it is written."""
-        texts, width = stacked(cells, self._layout.values), len(self._layout.values)
-        found = (texts.str.contains(pattern) & ~texts.str.contains(_DATE)).fill_null(False)
-        return pl.Series(np.logical_or.reduce(found.to_numpy().reshape(width, len(cells))))
+        texts = stacked(cells, self._layout.values)
+        found = texts.str.contains(pattern) & ~texts.str.contains(_DATE)
+        return any_by_row(found, len(self._layout.values))
+
+    def _has_words(self, cells: pl.DataFrame, columns: list[int]) -> pl.Series:
+        """Whether each row holds more than blanks and marks of a missing reading."""
+        return any_by_row(~self._numbers.are_missing(stacked(cells, columns)), len(columns))
 
     def _is_header(self, columns: list[int]) -> pl.Expr:
         """As where files have been joined. A few columns tell."""
@@ -114,6 +122,16 @@ class Asides:
     def _add(self, cells: pl.DataFrame) -> None:
         self.first += map(_in_words, cells.head(_NAMED - len(self.first)).iter_rows(named=True))
         self.count += len(cells)
+
+
+def _among(cells: pl.DataFrame) -> pl.Expr:
+    return pl.col(ROW).is_in(cells[ROW].implode())
+
+
+def _extent(cells: pl.DataFrame, is_read: pl.Series) -> tuple[int, int]:
+    """The first and last rows that hold readings."""
+    rows = cells[ROW].filter(is_read) if is_read.any() else cells[ROW]
+    return rows[0], rows[-1]
 
 
 def _refuse_unsplit(cells: pl.DataFrame) -> None:

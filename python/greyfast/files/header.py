@@ -13,6 +13,7 @@ from greyfast.files.options import Options, listed
 
 Row = list[str]
 HEAD_ROWS = 200
+_HEAD_COLUMNS = 1_000  # that tell names from data
 JOINT = " / "  # between the parts of a name
 
 _AFFIXED = re.compile(r"(\D*?)(\d.*\d|\d)(\D*)")
@@ -124,7 +125,9 @@ class _Head:
 
     def __init__(self, rows: dict[int, Row]) -> None:
         self.rows = rows
-        self._kinds = {place: list(map(kind_of, row)) for place, row in rows.items()}
+        self._kinds = {
+            place: list(map(kind_of, row[:_HEAD_COLUMNS])) for place, row in rows.items()
+        }
         voters = [kinds for kinds in self._kinds.values() if Kind.NUMBER in kinds]
         usual = map(usual_kind, zip_longest(*voters, fillvalue=Kind.EMPTY))
         self.typed = {i: kind for i, kind in enumerate(usual) if kind in (Kind.NUMBER, Kind.DATE)}

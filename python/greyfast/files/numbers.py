@@ -49,11 +49,14 @@ class Numbers:
         if cells.dtype != pl.String or numbers.null_count() == cells.null_count():
             return pl.Series(dtype=pl.UInt32)
         places = (numbers.is_null() & cells.is_not_null()).arg_true()
-        left = cells.gather(places).str.strip_chars()
+        left = cells.gather(places)
+        return places.filter(~self.are_missing(left) & self._both_ways(left)[0].is_null())
+
+    def are_missing(self, cells: pl.Series) -> pl.Series:
+        """Whether each text is blank, or a mark of a missing reading."""
         markers = [*MISSING, *(marker.lower() for marker in self._markers)]
-        lowered = _unflagged(left).str.to_lowercase()
-        known = lowered.is_in(markers) | lowered.str.normalize("NFKC").is_in(markers)
-        return places.filter(~known & self._both_ways(left)[0].is_null())
+        lowered = _unflagged(cells.fill_null("").str.strip_chars()).str.to_lowercase()
+        return lowered.is_in(markers) | lowered.str.normalize("NFKC").is_in(markers)
 
     def _are_plain(self, cells: pl.Series, numbers: pl.Series) -> bool:
         if numbers.null_count() > cells.null_count():

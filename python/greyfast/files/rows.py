@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from greyfast.files import words
@@ -12,6 +13,7 @@ from greyfast.files.numbers import Numbers
 from greyfast.files.options import Options
 from greyfast.files.parts import Part
 from greyfast.files.source import ROW, brief, stacked
+from greyfast.panel import Floats
 
 ID, TIME, VALUE = "id", "time", "value"
 
@@ -19,7 +21,8 @@ ID, TIME, VALUE = "id", "time", "value"
 class RowReader:
     """Gives the columns ID, TIME and VALUE, and then the drivers, numbered from 1.
 
-    Without a column of times, TIME is the number of the row.
+    Without a column of times, TIME is the number of the row. A missing reading is NaN. A row whose
+    VALUE is null is a stand-in: it only says that its series exists, and may lack a time.
     """
 
     def __init__(self, part: Part, dates: Dates, options: Options) -> None:
@@ -30,50 +33,64 @@ class RowReader:
         self.asides = Asides(part, self.numbers)
 
     def read(self, cells: pl.DataFrame) -> pl.DataFrame:
+        layout = self._layout
+        if not layout.times:
+            return self._read_untimed(cells)
+        texts = _time_cells(self.part, cells)
+        times = self._read_times(texts)
+        for hours in self._source.durations.intersection(layout.times[1:]):
+            times = shifted(times, cells[str(hours)])
+        if self._source.typed:
+            if layout.dated and (lost := times.is_null() & texts.is_not_null()).any():
+                raise self._no_time(cells.filter(lost))
+            return self._long(cells, times, self._read_numbers(cells, layout.values))
+
+        cells, named = self.asides.without_notes(cells, times.is_null(), self._no_time)
+        rows = self._long(cells, times.drop_nulls(), self._read_numbers(cells, layout.values))
+        if named.is_empty():
+            return rows
+        ids = self._series_ids(self._ids(named)).unique(maintain_order=True)
+        return pl.concat([rows, ids.to_frame()], how="diagonal")
+
+    def _read_untimed(self, cells: pl.DataFrame) -> pl.DataFrame:
         layout, typed = self._layout, self._source.typed
-        if layout.times:
-            cells, times = self._with_times(cells)
-        elif layout.across and not typed:
+        if layout.across and not typed:
             cells = self.asides.without_notes_across(cells)
         values = self._read_numbers(cells, layout.values)
-        if not layout.times:
-            # With no time to tell a total by, its figures do, unless the user vouches for the ids.
-            if layout.ids and not (typed or self._options.id):
-                cells, values = self.asides.without_totals(cells, values)
-            times = cells[ROW]
+        # With no time to tell a total by, its figures do, unless the user vouches for the ids.
+        if layout.ids and not (typed or self._options.id):
+            cells, values = self.asides.without_totals(cells, values)
+        return self._long(cells, cells[ROW], values)
 
-        ids = self._ids(cells)
-        if layout.across:
-            return without_blanks(self._across(cells, ids, values))
+    def _long(self, cells: pl.DataFrame, times: pl.Series, values: pl.Series) -> pl.DataFrame:
+        """A row for each of the `values`, which come one column after another."""
+        layout, ids = self._layout, self._ids(cells)
         drivers = [
             self._read_numbers(cells, [column]).alias(f"driver {number}")
             for number, column in enumerate(layout.drivers, 1)
         ]
-        rows = pl.DataFrame([ids, times.alias(TIME), *drivers])
-        if len(layout.values) == 1:
-            return rows.insert_column(2, values.alias(VALUE))
+        if len(layout.values) == 1 and not layout.across:
+            return pl.DataFrame([ids, times.alias(TIME), values.alias(VALUE), *drivers])
 
-        place = pl.int_range(len(values), eager=True)
-        names = pl.Series([self._series_name(column) for column in layout.values])
-        names = names.gather(place // max(1, len(cells)))
-        rows = rows[place % max(1, len(cells))].insert_column(2, values.alias(VALUE))
-        rows = rows.with_columns(
-            pl.concat_str(ID, names, separator=JOINT) if layout.ids else names.alias(ID)
-        )
-        return without_blanks(rows) if layout.is_wide else rows
-
-    def _across(self, cells: pl.DataFrame, ids: pl.Series, values: pl.Series) -> pl.DataFrame:
-        """The values come a column at a time; a series at a time spares the forecast a sort."""
-        place, width = pl.int_range(len(values), eager=True), len(self._layout.values)
-        row, column = place // width, place % width
-        headings = pl.Series(self._layout.across)
-        if self._layout.times:
-            labels = cells.select(_in_digits(self._layout.times[0])).to_series()
-            times = self._read_times(labels.gather(row) + " " + headings.gather(column))
+        grid = values.to_numpy().reshape(len(layout.values), len(cells))
+        if layout.across:  # a series at a time spares the forecast a sort
+            row, column, values = _melted(grid.T, layout.is_wide)
+            ids, times = ids.gather(row), self._times_across(cells, row, column)
         else:
-            times = self._heading_times(headings).gather(column)
-        values = values.gather(column * len(cells) + row)
-        return pl.DataFrame({ID: ids.gather(row), TIME: times, VALUE: values})
+            column, row, values = _melted(grid, layout.is_wide)
+            ids, times = self._series_ids(ids).gather(column * len(cells) + row), times.gather(row)
+        drivers = [driver.gather(row) for driver in drivers]
+        return pl.DataFrame([ids.alias(ID), times.alias(TIME), values.alias(VALUE), *drivers])
+
+    def _series_ids(self, ids: pl.Series) -> pl.Series:
+        """Where each column is a series, the rows' `ids` for one column after another."""
+        layout = self._layout
+        if layout.across or len(layout.values) == 1:
+            return ids
+        names = pl.DataFrame({"name": map(self._series_name, layout.values)})
+        both = names.join(ids.to_frame(), how="cross", maintain_order="left_right")
+        name = pl.concat_str(ID, "name", separator=JOINT) if layout.ids else pl.col("name")
+        return both.select(name.alias(ID)).to_series()
 
     def _series_name(self, column: int) -> str:
         return self._source.names[column] or f"column {column + 1}"
@@ -113,9 +130,9 @@ class RowReader:
 
     def _read_numbers(self, cells: pl.DataFrame, columns: list[int]) -> pl.Series:
         """One column after another. A missing reading is NaN."""
-        schema = cells.schema
+        by_name = cells.to_dict()
         for column in columns:
-            dtype = schema[str(column)]
+            dtype = by_name[str(column)].dtype
             if not (dtype.is_numeric() or dtype in (pl.String, pl.Boolean, pl.Null)):
                 raise ValueError(f"{self._source.label(column)} holds {dtype}, not numbers")
         texts = stacked(cells, columns)
@@ -131,32 +148,23 @@ class RowReader:
 
     # Times.
 
-    def _with_times(self, cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-        """The rows that have a time, and those times."""
-        layout, texts = self._layout, _time_cells(self.part, cells)
-        times = self._read_times(texts)
-        for hours in self._source.durations.intersection(layout.times[1:]):
-            times = shifted(times, cells[str(hours)])
-        if not self._source.typed:
-            timeless = times.is_null()
-            return self.asides.without_notes(cells, timeless, self._no_time), times.drop_nulls()
-        if layout.dated and (lost := times.is_null() & texts.is_not_null()).any():
-            raise self._no_time(cells.filter(lost))
-        return cells, times
-
     def _read_times(self, cells: pl.Series) -> pl.Series:
         if self._layout.dated:
             return self._dates.read(cells, self._source.from_1904)
         return self._time_numbers.read(cells).fill_nan(None) if cells.dtype == pl.String else cells
 
-    def _heading_times(self, headings: pl.Series) -> pl.Series:
+    def _times_across(self, cells: pl.DataFrame, row: pl.Series, column: pl.Series) -> pl.Series:
+        headings = pl.Series(self._layout.across)
+        if self._layout.times:
+            labels = cells.select(_in_digits(self._layout.times[0])).to_series()
+            return self._read_times(labels.gather(row) + " " + headings.gather(column))
         times = self._read_times(headings)
         for place in times.is_null().arg_true().head(1):
             label = self._source.label(self._layout.values[place])
             raise ValueError(
                 f"the heading {label} is not a time like the others: see --date-format"
             )
-        return times
+        return times.gather(column)
 
     def _no_time(self, cells: pl.DataFrame) -> ValueError:
         text = _time_cells(self.part, cells.head(1))[0]
@@ -174,10 +182,15 @@ class RowReader:
         )
 
 
-def without_blanks(rows: pl.DataFrame) -> pl.DataFrame:
-    """A series that has nothing else keeps its blanks, so that it fails by name."""
-    blank = pl.col(VALUE).is_nan()
-    return rows.filter(~blank | blank.all().over(ID)) if rows[VALUE].is_nan().any() else rows
+def _melted(grid: Floats, is_wide: bool) -> tuple[pl.Series, pl.Series, pl.Series]:
+    """The series, the place and the value of each reading in a `grid` with a row for each series.
+
+    A blank in a wide table is no reading, but stands in for a series that has nothing else.
+    """
+    is_read = ~np.isnan(grid) | (not is_wide)
+    kept = is_read | ~is_read.any(axis=1, keepdims=True)
+    series, place = map(pl.Series, np.nonzero(kept))
+    return series, place, pl.Series(grid[kept], nan_to_null=is_wide)
 
 
 def times_in(part: Part) -> Iterator[pl.Series]:

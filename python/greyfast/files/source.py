@@ -1,7 +1,7 @@
 """What every format gives: names, and batches of cells that can be gone through again."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from greyfast.files.header import Header
 
 ROW = "row"  # the column of row numbers; the others are named by their place, from "0"
 MAX_COLUMNS = 100_000
+_SPACES = " \t\n\r\0\xa0\u3000\u200b\ufeff"
 
 
 class NoReadings(ValueError):
@@ -87,15 +88,28 @@ def frame_of(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
     return pl.DataFrame([pl.Series(str(i), cells, pl.String) for i, cells in enumerate(columns)])
 
 
-def stacked(cells: pl.DataFrame, columns: list[int]) -> pl.Series:
+def stacked(cells: pl.DataFrame, columns: Iterable[int]) -> pl.Series:
     """One column after another, as text if any of them is."""
-    chosen = cells.select(map(str, columns))
-    dtype = pl.String if pl.String in chosen.dtypes else pl.Float64
-    return pl.concat(chosen.cast(dtype).get_columns(), rechunk=len(columns) > 1)
+    by_name = cells.to_dict()
+    chosen = [by_name[str(column)] for column in columns]
+    dtype = pl.String if any(column.dtype == pl.String for column in chosen) else pl.Float64
+    return pl.concat([column.cast(dtype) for column in chosen], rechunk=len(chosen) > 1)
+
+
+def any_by_row(flags: pl.Series, width: int) -> pl.Series:
+    """Whether each row has a flag in any of `width` stacked columns."""
+    return pl.Series(flags.fill_null(False).to_numpy().reshape(width, -1).any(axis=0))
 
 
 def tidied(cells: pl.DataFrame, first_row: int) -> pl.DataFrame:
     """Numbers the rows, trims the cells, and drops the empty rows."""
-    trimmed = pl.exclude(ROW).str.strip_chars(" \t\n\r\0\xa0\u3000\u200b\ufeff").replace("", None)
-    rows = cells.with_row_index(ROW, first_row).with_columns(trimmed)
-    return rows.filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
+    (height, width), trimmed = cells.shape, pl.all().str.strip_chars(_SPACES).replace("", None)
+    if width <= height:
+        cells = cells.select(trimmed)
+        filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    else:  # polars spends as long on starting a column as on a thousand cells
+        texts = stacked(cells, range(width)).to_frame().select(trimmed).to_series()
+        cells = pl.DataFrame({str(i): texts.slice(i * height, height) for i in range(width)})
+        filled = any_by_row(texts.is_not_null(), width)
+    rows = cells.with_row_index(ROW, first_row)
+    return rows if filled.all() else rows.filter(filled)

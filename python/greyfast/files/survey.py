@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import takewhile
 
+import numpy as np
 import polars as pl
 
 from greyfast.files import words
@@ -11,7 +12,8 @@ from greyfast.files.cells import Kind, kind_of, usual_kind
 from greyfast.files.dates import Dates
 from greyfast.files.days import are_dates_in_digits, are_week_codes, parts_of_a_year
 from greyfast.files.options import Options, listed
-from greyfast.files.source import ROW, NoReadings, Source
+from greyfast.files.source import NoReadings, Source, any_by_row, stacked
+from greyfast.panel import Floats
 
 _GLANCE = 40  # cells that tell a column's kind
 
@@ -25,69 +27,54 @@ class Survey:
         if self._cells.is_empty():
             raise NoReadings("the file has no rows of data")
         self.is_whole = share == 1
-        # A table may have 100,000 columns, so one query answers each question for them all.
-        self._columns = self._cells.drop(ROW).get_columns()
-        texts = pl.col(pl.String)
-        plain = texts.cast(pl.Float64, strict=False).is_finite().sum() == texts.count()
-        numeric = _each(self._cells, plain & (texts.count() > 0))
-        self.kinds = [
-            Kind.NUMBER if numeric.get(column) else self._kind(column)
-            for column in range(len(source.names))
-        ]
+        # A table may have 100,000 columns, so what is asked of each must start no polars query.
+        self._columns = self._cells.get_columns()[1:]
+        self.kinds = list(map(self._kind, range(len(source.names))))
 
     def column(self, column: int) -> pl.Series:
         return self._columns[column]
 
     def _glance(self, column: int) -> list[str]:
-        cells = self.column(column).drop_nulls()
-        return cells.gather_every(len(cells) // _GLANCE + 1).cast(pl.String).to_list()
+        cells = list(filter(None, self.column(column).cast(pl.String).to_list()))
+        return cells[:: len(cells) // _GLANCE + 1]
 
     def _kind(self, column: int) -> Kind:
         dtype = self.column(column).dtype
-        if dtype == pl.String:
-            markers = listed(self._options.missing)
-            cells = [cell for cell in self._glance(column) if cell not in markers]
-            return (
-                Kind.NUMBER if _are_readings_and_a_word(cells) else usual_kind(map(kind_of, cells))
-            )
-        if dtype.is_numeric():
-            return Kind.NUMBER
         if dtype.is_temporal():
             return Kind.CLOCK if dtype == pl.Time else Kind.DATE
-        return Kind.TEXT
+        if dtype != pl.String:
+            return Kind.NUMBER if dtype.is_numeric() else Kind.TEXT
+        if 2 * len(self._numbers(column)) > self.column(column).count():
+            return Kind.NUMBER
+        markers = listed(self._options.missing)
+        cells = [cell for cell in self._glance(column) if cell not in markers]
+        return Kind.NUMBER if _are_readings_and_a_word(cells) else usual_kind(map(kind_of, cells))
 
     @cached_property
-    def _readings(self) -> pl.DataFrame:
-        """The distinct rows, without notes, which have no number."""
-        numeric = [str(column) for column, kind in enumerate(self.kinds) if kind == Kind.NUMBER]
-        flat = [name for name, dtype in self._cells.schema.items() if not dtype.is_nested()]
-        rows = self._cells.select(flat).drop(ROW).unique(maintain_order=True)
-        return rows.filter(pl.any_horizontal(pl.col(numeric).is_not_null())) if numeric else rows
+    def _readings(self) -> dict[int, pl.Series]:
+        """The columns of the distinct rows, without notes, which have no number."""
+        flat = {c: cells for c, cells in enumerate(self._columns) if not cells.dtype.is_nested()}
+        rows = pl.DataFrame(list(flat.values()))
+        if numeric := [c for c, kind in enumerate(self.kinds) if kind == Kind.NUMBER]:
+            rows = rows.filter(any_by_row(stacked(rows, numeric).is_not_null(), len(numeric)))
+        return dict(zip(flat, rows.unique(maintain_order=True), strict=True))
 
-    @cached_property
-    def _blanks(self) -> dict[int, int]:
-        return _each(self._readings, pl.all().null_count())
-
-    @cached_property
-    def _distinct(self) -> dict[int, int]:
-        return _each(self._readings, pl.all().n_unique())
-
-    @cached_property
-    def _repeating(self) -> dict[int, int]:
-        cells = pl.col(self._readings.columns)
-        return _each(self._cells, cells.drop_nulls().n_unique() * 3 <= 2 * cells.count())
+    def _rows(self, columns: Sequence[int]) -> pl.DataFrame:
+        return pl.DataFrame([self._readings[column] for column in columns])
 
     def is_blank(self, column: int) -> bool:
-        return self.column(column).null_count() == len(self._cells)
+        return self.column(column).count() == 0
 
     def is_filled(self, column: int) -> bool:
-        return column in self._blanks and self._blanks[column] <= max(1, len(self._readings) // 20)
+        cells = self._readings.get(column)
+        return cells is not None and cells.null_count() <= max(1, len(cells) // 20)
 
     def is_constant(self, column: int) -> bool:
-        return self._distinct[column] == 1
+        return self._readings[column].n_unique() == 1
 
     def repeats(self, column: int) -> bool:
-        return bool(self._repeating.get(column)) or len(self._cells) == 1
+        cells = self.column(column)
+        return len(cells) == 1 or 3 * (cells.n_unique() - cells.has_nulls()) <= 2 * cells.count()
 
     def is_grouped(self, column: int) -> bool:
         cells = self.column(column).drop_nulls()
@@ -99,7 +86,7 @@ class Survey:
 
     def name_each_row(self, columns: Sequence[int]) -> bool:
         is_total = pl.any_horizontal(pl.all().cast(pl.String).str.contains(words.TOTAL))
-        names = self._readings.select(map(str, columns)).drop_nulls()
+        names = self._rows(columns).drop_nulls()
         return names.filter(~is_total).is_unique().all()
 
     def fewest(self, columns: list[int]) -> list[int]:
@@ -133,43 +120,38 @@ class Survey:
         cells = [cell for cell in self._glance(column) if kind_of(cell) == Kind.NUMBER]
         return bool(cells) and are_dates_in_digits(cells)
 
-    def _numbers(self, column: int) -> pl.Series:
-        return self.column(column).cast(pl.Float64, strict=False).drop_nulls()
+    def _numbers(self, column: int) -> Floats:
+        numbers: Floats = self.column(column).cast(pl.Float64, strict=False).to_numpy()
+        return numbers[np.isfinite(numbers)]
 
     def holds_integers(self, column: int) -> bool:
-        return bool((self._numbers(column) % 1 == 0).all())
+        return not np.any(self._numbers(column) % 1)
 
     def may_be_month_dot_day(self, column: int) -> bool:
-        return not self.holds_integers(column) and self._numbers(column).is_between(1, 32).all()
+        numbers = self._numbers(column)
+        return bool(np.any(numbers % 1) and np.all((numbers >= 1) & (numbers <= 32)))
 
     def counts_up(self, column: int, again: bool = False) -> bool:
         """By ones; and if `again`, perhaps starting over, as it does for each id."""
         numbers = self._numbers(column)
         if len(numbers) < 2 or 2 * len(numbers) <= len(self._cells):
             return False
-        rises = numbers.diff() == 1
-        return rises.any() and (rises | (numbers == numbers[0]) if again else rises).all()
+        rises, restarts = np.diff(numbers) == 1, again & (numbers[1:] == numbers[0])
+        return bool(rises.any() and np.all(rises | restarts))
 
-    def clashes(self, times: list[int], within: int | None = None) -> float:
+    def clashes(self, times: list[int], *within: int) -> float:
         """The share of the rows whose time an earlier row has."""
-        names = list(map(str, times))
-        keys = self._readings.drop_nulls(names).select(names + [str(within)] * (within is not None))
+        keys = self._rows([*times, *within]).drop_nulls(list(map(str, times)))
         return 1 - keys.n_unique() / len(keys) if len(keys) else 0
 
     def is_in_order(self, time: int) -> bool:
-        cells = self._readings[str(time)]
+        cells = self._readings[time]
         if cells.dtype == pl.String and self.kinds[time] == Kind.DATE:
             cells = Dates(lambda: iter([self.column(time)]), self._options.date_format).read(cells)
         elif cells.dtype == pl.String:
             cells = cells.cast(pl.Float64, strict=False)
         cells = cells.drop_nulls()
         return cells.is_sorted() or cells.is_sorted(descending=True)
-
-
-def _each(cells: pl.DataFrame, question: pl.Expr) -> dict[int, int]:
-    """The answer for each column that the question is about."""
-    answers = cells.select(question)
-    return {int(answer.name): answer[0] for answer in answers}
 
 
 def _are_readings_and_a_word(cells: list[str]) -> bool:

@@ -14,7 +14,7 @@ from greyfast.files.header import JOINT
 from greyfast.files.options import Options
 from greyfast.files.parts import Part, Parts, have_one_type, open_parts
 from greyfast.files.pieces import Pieces, cut
-from greyfast.files.rows import ID, TIME, VALUE, RowReader, times_in, without_blanks
+from greyfast.files.rows import ID, TIME, VALUE, RowReader, times_in
 from greyfast.files.source import brief_list, naming
 from greyfast.files.understood import Understood, frequency_of, layout_of, notes_on_cells
 from greyfast.kernels.launch import progress
@@ -79,7 +79,7 @@ class Table:
         )
         self.drivers = list(self._names.values())[3:]
 
-        self.rows, self._last = 0, pl.DataFrame()  # the last row lends its time to blank parts
+        self.rows, self._last = 0, pl.DataFrame()  # the last row lends its time to stand-ins
         self._readings, self._ends, self._frequency = 0, list[Any](), ""
         self._zone: str | None = None  # the one that explains the times' offsets
         self.time_type = self._read_all()
@@ -130,12 +130,10 @@ class Table:
                     whole = whole and not self._keeps_type and _are_whole(rows[TIME])
                     self._add(rows)
                     advance((done + share) / len(self._readers))
-        if self.rows == 0:
+        if self._last.is_empty():
             raise ValueError("the file has no readings")
         for name in self._parts.blank if self._names_are_ids else ():
-            self._add(
-                self._last.with_columns(pl.lit(name).alias(ID), pl.lit(float("nan")).alias(VALUE))
-            )
+            self._add(self._last.clear(1).with_columns(pl.lit(name).alias(ID)))
 
         if not self._layout.timed:
             return pl.Int64()
@@ -151,8 +149,8 @@ class Table:
     def _add(self, rows: pl.DataFrame) -> None:
         self.rows += len(rows)
         self._pieces.add(rows)
-        if len(rows):
-            self._last = rows.tail(1)
+        if rows[TIME].count():
+            self._last = rows.drop_nulls(TIME).tail(1)
 
     @property
     def _names_are_ids(self) -> bool:
@@ -171,12 +169,14 @@ class Table:
         return pl.concat(self._finish(piece) for piece, _ in self._pieces).rename(self._names)
 
     def _finish(self, rows: pl.DataFrame) -> pl.DataFrame:
-        if all(part.layout.is_wide for part in self._parts.tables):
-            rows = without_blanks(rows)  # a series that was blank in one batch
-        time = pl.col(TIME) if self._layout.timed else pl.int_range(1, pl.len() + 1).over(ID)
-        rows = rows.with_columns(time.cast(self.time_type).alias(TIME))
+        time = pl.col(TIME)
+        if rows[VALUE].has_nulls():  # stand-ins
+            time = pl.coalesce(time, pl.when(pl.col(VALUE).is_null()).then(self._last[TIME]))
+        time = time if self._layout.timed else pl.int_range(1, pl.len() + 1).over(ID)
+        rows = _without_stand_ins(rows).with_columns(time.cast(self.time_type).alias(TIME))
         if self._since is not None:
             rows = _since(rows, self._since)
+        rows = rows.with_columns(pl.col(VALUE).fill_null(float("nan")))
         self._readings += int(rows[VALUE].is_not_nan().sum())
         self._ends += [end for end in (rows[TIME].min(), rows[TIME].max()) if end is not None]
         self._frequency = self._frequency or frequency_of(rows)
@@ -289,10 +289,13 @@ def _are_whole(times: pl.Series) -> bool:
     return times.dtype.is_float() and bool(((times % 1 == 0) & (times.abs() < 2**53)).all())
 
 
+def _without_stand_ins(rows: pl.DataFrame) -> pl.DataFrame:
+    """A series that has nothing else keeps them, so that it fails by name."""
+    stands_in = pl.col(VALUE).is_null()
+    return rows.filter(~stands_in | stands_in.all().over(ID)) if rows[VALUE].has_nulls() else rows
+
+
 def _since(rows: pl.DataFrame, start: pl.Series) -> pl.DataFrame:
-    """A series that ends earlier keeps one blank row, so that it fails by name."""
     early = (rows[TIME] < start).fill_null(False)
-    kept = rows.filter(~early)
-    ended = rows.filter(early).unique(ID, keep="last").join(kept.select(ID), on=ID, how="anti")
-    blank = ended.with_columns(pl.lit(float("nan")).alias(VALUE), pl.lit(start).first().alias(TIME))
-    return pl.concat([kept, blank]) if len(ended) else kept
+    ends = rows.filter(early).unique(ID, keep="last").select(ID, pl.lit(start).first().alias(TIME))
+    return _without_stand_ins(pl.concat([rows.filter(~early), ends], how="diagonal"))
