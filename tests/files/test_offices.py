@@ -124,3 +124,67 @@ def test_years_by_quarters(load):
 def test_months_stay_series_where_the_user_names_the_time_or_the_year_starts_later(load):
     assert len({row[0] for row in load([["Year", *MONTHS], *YEARS], time="Year")}) == 12
     assert len({row[0] for row in load([["Year", *MONTHS[6:], *MONTHS[:6]], *YEARS])}) == 12
+
+
+@pytest.mark.parametrize(
+    "kept", [[0, 1, 2, *range(4, 12)], range(4, 9), sorted(range(12), key=MONTHS.__getitem__)]
+)
+def test_months_may_be_absent_or_in_any_order(load, kept):
+    rows = [[row[0], *(row[1 + i] for i in kept)] for row in [["Year", *MONTHS], *YEARS]]
+    expected = [row for row in MONTHLY if row[0].month - 1 in kept]
+    turned = list(zip(["Month", *rows[0][1:]], *rows[1:], strict=True))
+    assert [row[1:] for row in load(rows)] == [row[1:] for row in load(turned)] == expected
+
+
+def test_quarters_among_the_months_are_their_sums(load):
+    rows = load("Year,Jan,Feb,Mar,Q1,Apr,Total\n2023,0,1,2,3,3,6\n")
+    assert [row[1:] for row in rows] == MONTHLY[:4]
+    assert load("Year,Qtr 1,Qtr 2,Qtr 3\n2023,1,2,3\n")[2][1:] == (date(2023, 7, 1), 3)
+
+
+@pytest.mark.parametrize("month", [0, 4, 11])
+def test_a_month_that_cannot_be_read_is_not_left_out(load, month):
+    with pytest.raises(ValueError, match="'Mnth' stands among the times"):
+        load([["Year", *MONTHS[:month], "Mnth", *MONTHS[month + 1 :]], *YEARS])
+
+
+@pytest.mark.parametrize("sites", [5, 20])
+def test_numbered_series_are_not_months(load, sites):
+    rows = [["Year", *range(1, sites + 1)], *([year, *[0.5] * sites] for year in (2022, 2023))]
+    assert len({row[0] for row in load(rows)}) == sites
+
+
+def test_years_over_their_quarters_or_months(load):
+    rows = load("Region,2022,,,,,2023\n,Q1,Q2,Q3,Q4,Total,Q1\nN,1,2,3,4,10,5\nS,6,7,8,9,30,1\n")
+    assert rows[3:6] == [
+        ("N", date(2022, 10, 1), 4),
+        ("N", date(2023, 1, 1), 5),
+        ("S", date(2022, 1, 1), 6),
+    ]
+    months = "Region,2023,,2024,\n,Nov,Dec,Jan,Feb\nN,10,11,12,13\n"
+    assert load(months) == [("N", *row) for row in MONTHLY[10:14]]
+    with pytest.raises(ValueError, match="'2024 Fb' stands among the times"):
+        load(months.replace("Feb", "Fb"))
+
+
+def test_years_that_span_two_are_not_months(load):
+    content = "t,y\n2009-10,1\n2010-11,2\n2011-12,3\n"
+    with pytest.raises(ValueError, match="years that span two"):
+        load(content)
+    assert load(content, date_format="%Y-%m")[0][1] == date(2009, 10, 1)
+
+
+def test_a_misspelt_name_does_not_become_the_id(load):
+    content = DATABANK.format("")
+    assert load(content.replace("Urban", "Urban.", 1)) == load(content)
+
+
+def test_sdmx_in_another_order_and_case(load):
+    rows = [(geo, year, year / 4) for geo in ("AA", "NA") for year in (2021, 2022)]
+    header = ["time_period", "geo", "obs_status", "obs_value", "unit_mult"]
+    assert load(as_csv([header, *((t, geo, "AE"[t % 2], y, 0) for geo, t, y in rows)])) == rows
+
+
+def test_a_year_in_a_title_is_not_that_of_the_months(load):
+    rows = [[2015], ["station", "Year", *MONTHS], *(["a", *row] for row in YEARS)]
+    assert load(rows) == [("a", *row) for row in MONTHLY]

@@ -185,3 +185,49 @@ def test_an_id_without_a_time_or_a_reading_stays(load, cells):
 def test_an_id_without_readings_stays_for_each_measure(load):
     rows = load("id,t,x,z\na,1,5,6\nb,,,\na,2,7,8\n", id="id", value=["x", "z"])
     assert rows[4:] == [("b / x", 2, None), ("b / z", 2, None)]
+
+
+def under(*header):
+    """A table whose every reading is the number of its column."""
+    return "\n".join(
+        [*header, *(as_csv([[day, *range(2, 2 + header[-1].count(","))]]) for day in DAYS)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        (("Date,A,,B,", ",Change,Total,Total,Change"), {"A": 3, "B": 4}),
+        (("Date,,A,,B", ",Total,Change,Total,Change"), {"A": 2, "B": 4}),
+        (("Date,,A,,,B,", ",Total,Level,Rate,Total,Level,Rate"), {"A": 2, "B": 5}),
+        (("Date,A,,,B,", ",Rate,Change,Total,Change,Total"), {"A": 4, "B": 6}),
+        (("Date,A,,B,", ",Change,Total,Change,Total (mm)"), {"A": 3, "B": 5}),
+        (("Date,A,,B,,", ",Change,Total,Change,Total,Rain"), {"A": 3, "B": 5, "Rain": 6}),
+    ],
+)
+def test_each_name_finds_its_own_total(load, header, columns):
+    assert {row[0]: row[2] for row in load(under(*header))} == columns
+    assert "Not used: 'A / " in str(load.understood)
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        (("Date,A,,B,,C", ",Change,Total,Change,Total,Change"), "column 6, as 'C' has no 'Total'"),
+        (("Date,A,B,,", ",Change,Change,Total,Total"), "column 2, as 'A' has no 'Total'"),
+        (("Date,A,,B,,,", ",Change,Total" * 3), "column 6, as it has no name of its own"),
+    ],
+)
+def test_headings_that_do_not_line_up_are_refused(load, header, cause):
+    with pytest.raises(ValueError, match=cause):
+        load(under(*header))
+
+
+@given(st.permutations(range(5)))
+def test_columns_with_both_their_names_may_stand_in_any_order(load, order):
+    assert load([[row[i] for i in order] for row in TWO_ROWS["names repeated"]]) == ROWS
+
+
+def test_a_first_survey_may_lack_the_measure(load):
+    rows = load("Point,Initial,Day 7,,Day 14,\n,Level,Level,Total,Level,Total\nA,9,8,1,6,3\n")
+    assert rows == [("A", 7, 1), ("A", 14, 3)]

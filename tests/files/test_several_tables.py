@@ -101,3 +101,18 @@ def test_parquet_files_keep_their_types_and_are_told_apart_by_their_folders(tmp_
         half.write_parquet(path, mkdir=True)
     assert read(paths)[0].equals(table)
     assert read(paths, id="none", value="y")[0][-1, 0].endswith("b/data.parquet")
+
+
+def test_a_series_has_one_id_whatever_the_order_of_the_columns(load_all):
+    keys = [(kind, land) for kind in "ab" for land in "xy"]
+    early = [["kind", "land", 2020, 2021], *([kind, land, 1, 2] for kind, land in keys)]
+    late = [["land", "kind", 2022, 2023], *([land, kind, 3, 4] for kind, land in keys)]
+    assert load_all({"early": early, "late": late}) == [
+        (f"{kind} / {land}", 2020 + i, 1 + i) for kind, land in keys for i in range(4)
+    ]
+
+
+def test_a_table_that_happens_to_hold_one_series_continues_it(load_all):
+    both = [["date", "shop", "y"], *((day, name, y) for name, day, y in ROWS if day < DAYS[3])]
+    assert load_all({"both": both, "one": [both[0], [DAYS[3], "A", 4]]}) == ROWS[:-1]
+    assert load_all({"both": DOWN[:4], "one": [["date", "A"], [DAYS[3], 4]]}) == ROWS[:-1]

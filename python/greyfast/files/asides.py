@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from greyfast.files import words
@@ -108,8 +109,10 @@ class Asides:
     def _has_digits(self, cells: pl.DataFrame, pattern: str) -> pl.Series:
         """Whether each row may hold a reading, however badly it is written."""
         texts = stacked(cells, self._layout.values)
-        found = texts.str.contains(pattern) & ~texts.str.contains(_DATE)
-        return any_by_row(found, len(self._layout.values))
+        places = texts.is_not_null().arg_true()  # a pattern takes as long over a blank
+        filled = texts.gather(places)
+        found = places.filter(filled.str.contains(pattern) & ~filled.str.contains(_DATE))
+        return pl.Series(np.bincount(found % max(1, len(cells)), minlength=len(cells)) > 0)
 
     def _has_words(self, cells: pl.DataFrame, columns: list[int]) -> pl.Series:
         """Whether each row holds more than blanks and marks of a missing reading."""

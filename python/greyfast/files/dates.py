@@ -47,6 +47,7 @@ class Dates:
         elif self.form == WEEKS:
             moments = self._read_distinct(distinct.str.replace(WEEK_CODE, "${1}-W${2}${3}${4}"))
         else:
+            _refuse_split_years(distinct)
             moments = self._read_distinct(_with_octobers(distinct, cells))
         moments = cells.replace_strict(distinct, moments, default=None, return_dtype=moments.dtype)
         return moments.cast(pl.Datetime("us"))
@@ -143,6 +144,17 @@ def _refuse_days_without_years(texts: pl.Series, days: pl.Series) -> None:
         raise ValueError(
             f"dates such as {texts[0]!r} seem to be days without a year: add the year, or pass "
             "--date-format %b-%y if they are months"
+        )
+
+
+def _refuse_split_years(cells: pl.Series) -> None:
+    """2010-11 could be a month, but not beside 2009-10 and 2011-12 alone."""
+    years = cells.head(200).str.extract_groups(r"^\d\d(\d\d)[-/](\d\d)$").struct.unnest()
+    first, second = years.cast(pl.Int64, strict=False).drop_nulls()
+    if len(first) > 2 and ((first + 1) % 100 == second).all():
+        raise ValueError(
+            f"times such as {cells[0]!r} seem to be years that span two: write each as one year, "
+            "or pass --date-format %Y-%m if they are months"
         )
 
 

@@ -5,6 +5,9 @@ import unicodedata
 from collections import Counter
 from contextlib import suppress
 from datetime import date
+from itertools import pairwise
+
+from greyfast.files import words
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 ANY_ORDER = ""
@@ -23,11 +26,14 @@ _MONTHS = {
     name[:length]: number
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for length in (3, 4, 9)
-}
+} | dict(zip([*"一二三四五六七八九十", "十一", "十二"], range(1, 13), strict=True))
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?(星期|周).$")
 _SEPARATORS = re.compile(r"(?:[-/. _年月日号]|, )+|(?<=\d)(?:st|nd|rd|th)\b")
-_COMPACT = re.compile(r"((?:1[89]|2[01])\d\d)(\d\d)(\d\d)?")
-_QUARTER = re.compile(r"(\d{4})[- 年]?(?:q|第)?([1-4一二三四])(?:季度)?|q([1-4])[-/ ]?(\d{4})")
+_YEAR = r"(?:1[89]|2[01])\d\d"
+_COMPACT = re.compile(rf"({_YEAR})(\d\d)(\d\d)?")
+_QUARTER = re.compile(
+    r"(\d{4})[- 年]?(?:q(?:tr|uarter)? ?|第)?([1-4一二三四])(?:季度)?|q([1-4])[-/ ]?(\d{4})"
+)
 _MONTH_CODE = re.compile(r"(\d{4})[- ]?m(\d\d?)")
 _HALF_YEAR = re.compile(r"(\d{4})[- ]?[sh]([12])")
 _WEEK_NUMBER = r"(?:[ck]?w|wk|week|第)[- ]?(?P<week>\d\d?)周?"
@@ -109,18 +115,27 @@ def are_week_codes(cells: list[str], said_to_be: bool) -> bool:
     return max(late.values(), default=0) > 2 and all(1 <= week <= 53 for _, week in weeks)
 
 
+def is_year(cell: str) -> bool:
+    return bool(re.fullmatch(_YEAR, cell))
+
+
 def parts_of_a_year(cells: list[str]) -> list[int]:
-    """The places of the cells that name every month in turn, or every quarter; or else none."""
-    months = {
-        place: day.month
-        for place, cell in enumerate(cells)
-        if (day := meanings(f"2000 {cell}").get(ANY_ORDER)) and day.day == 1
-    }
-    are_quarters = not any(cells[place].isdecimal() for place in months)
-    found = list(months.values())
-    found = min(found, found[::-1])  # the latest may come first
-    return (
-        list(months)
-        if found == [*range(1, 13)] or (are_quarters and found == [1, 4, 7, 10])
-        else []
-    )
+    """The places of the cells that name months, or else quarters, if they are three or more.
+
+    Bare numbers may as well number the series, so they must give nearly every month and no more.
+    """
+    days = {place: meanings(f"2000 {cell}").get(ANY_ORDER) for place, cell in enumerate(cells)}
+    starts = {place: day.month for place, day in days.items() if day and day.day == 1}
+    quarters = [place for place in starts if _QUARTER.fullmatch(f"2000 {cells[place].lower()}")]
+    months = [place for place in starts if not words.names_sum(cells[place])]
+    found = months if len(months) > 2 else quarters
+    if any(cells[place].isdecimal() for place in found):
+        return found if 10 < len(found) == sum(map(str.isdecimal, cells)) else []
+    return found if 2 < len(found) == len({starts[place] for place in found}) else []
+
+
+def runs_into_next_year(parts: list[str]) -> bool:
+    """As July to June does, where it is not said which of the two years a row is named after."""
+    months = [meanings(f"2000 {part}")[ANY_ORDER].month for part in parts]
+    turns = [later < earlier for earlier, later in pairwise(months)]
+    return turns.count(True) == 1 and months[-1] < months[0]

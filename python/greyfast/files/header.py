@@ -1,20 +1,19 @@
 """Finds the column names and the first row of data, below any titles."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise, zip_longest
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from greyfast.files import words
 from greyfast.files.cells import Kind, kind_of, usual_kind
-from greyfast.files.days import are_dates_in_digits, are_week_codes
+from greyfast.files.days import are_dates_in_digits, are_week_codes, is_year
+from greyfast.files.measures import Pairs, headings_of, pairs_in
 from greyfast.files.options import Options, listed
 
 Row = list[str]
 HEAD_ROWS = 200
 _HEAD_COLUMNS = 1_000  # that tell names from data
-JOINT = " / "  # between the parts of a name
 
 _AFFIXED = re.compile(r"(\D*?)(\d.*\d|\d)(\D*)")
 _CODE = re.compile(r" \[\w+\]$")  # as in the World Bank's "2020 [YR2020]"
@@ -37,44 +36,25 @@ def find_header(head: list[Row], options: Options) -> Header:
     table = _Head(rows)
     place, header = _find_names(head, table, bool(options.header))
     for top in (place - 1, place) if header.names else ():
-        if top in rows and top + 1 in rows and (pairs := table.pairs(top, top == place)):
-            return _choose_measure(head, top, header.start, pairs, listed(options.value))
+        if top in rows and top + 1 in rows:
+            pairs = pairs_in(head[top], head[top + 1], table.dates)
+            # Below the names there may be readings that happen to recur.
+            kinds = {kind_of(lower) for _, lower in pairs.values()}
+            if pairs and (top < place or not kinds & {Kind.NUMBER, Kind.EMPTY}):
+                both = _two_rows(head[top:], pairs, table, listed(options.value))
+                return both._replace(start=max(header.start, top + both.start))
     return header
 
 
-def _choose_measure(
-    head: list[Row], top: int, start: int, pairs: dict[int, tuple[str, str]], wanted: list[str]
-) -> Header:
-    """One row of the header names the series or times, and the other what is measured for each.
-
-    The measure is the one that the user wants, or else the running total.
-    """
-    levels = [list(dict.fromkeys(pair[level] for pair in pairs.values())) for level in (0, 1)]
-    asked = [
-        [name for name in names if any(is_called(name, w) for w in wanted)] for names in levels
-    ]
-    totals = [list(filter(words.names_running_total, names)) for names in levels]
-    choices = [(level, asked[level]) for level in (1, 0) if asked[level]]
-    choices += [(level, totals[level]) for level in (1, 0) if len(totals[level]) == 1]
-    level, measures = choices[0] if choices else (1, [])
-    if not (measures or wanted):
-        options = ", ".join(map(repr, min(reversed(levels), key=len)[:12]))
-        raise ValueError(f"{options} may each be the readings: choose with --value")
-
-    # A column outside the pairs has both its names, but an initial level is not a reading of a day.
-    names = [
-        lower
-        if lower and kind_of(upper) == Kind.DATE
-        else JOINT.join(dict.fromkeys(filter(None, (upper, lower))))
-        for upper, lower in zip_longest(head[top], head[top + 1], fillvalue="")
-    ]
-    start = max(start, top + 2)
-    if start < len(head) and _names_the_index(head[start], min(pairs), head[top + 1][0]):
-        names[: min(pairs)], start = head[start][: min(pairs)], start + 1
-    for column, pair in pairs.items():
-        names[column] = pair[1 - level] if measures == [pair[level]] else JOINT.join(pair)
-    spare = [column for column, pair in pairs.items() if pair[level] not in measures]
-    return Header(names, start, measures, spare)
+def _two_rows(head: list[Row], pairs: Pairs, table: "_Head", wanted: list[str]) -> Header:
+    above, below, *rest = head
+    typed = [row[i] for row in (above, below) for i in table.typed if i < len(row)]
+    has_times = bool(table.dates) or any(map(words.names_time, typed))
+    names, measures, spare = headings_of(above, below, pairs, wanted, has_times)
+    labels = min(pairs)
+    if rest and _names_the_index(rest[0], labels, below[0]):
+        return Header(rest[0][:labels] + names[labels:], 3, measures, spare)
+    return Header(names, 2, measures, spare)
 
 
 def _names_the_index(row: Row, labels: int, lower_level: str) -> bool:
@@ -82,11 +62,6 @@ def _names_the_index(row: Row, labels: int, lower_level: str) -> bool:
     if len(row) < labels or not any(row) or any(row[labels:]):
         return False
     return any(map(words.names_time, [*row[:labels], lower_level]))
-
-
-def is_called(name: str, wanted: str) -> bool:
-    """With or without its unit."""
-    return wanted.strip().casefold() in (name.casefold(), words.plain(name))
 
 
 def _find_names(head: list[Row], table: "_Head", wanted: bool) -> tuple[int, Header]:
@@ -131,6 +106,7 @@ class _Head:
         voters = [kinds for kinds in self._kinds.values() if Kind.NUMBER in kinds]
         usual = map(usual_kind, zip_longest(*voters, fillvalue=Kind.EMPTY))
         self.typed = {i: kind for i, kind in enumerate(usual) if kind in (Kind.NUMBER, Kind.DATE)}
+        self.dates = {i for i, kind in self.typed.items() if kind == Kind.DATE}
 
     def _count(self, place: int, wanted: Kind, found: Kind) -> int:
         kinds = self._kinds[place]
@@ -139,24 +115,8 @@ class _Head:
     def matches(self, place: int) -> int:
         return sum(self._count(place, kind, kind) for kind in (Kind.NUMBER, Kind.DATE))
 
-    def pairs(self, top: int, over_text: bool) -> dict[int, tuple[str, str]]:
-        """The two names of each column, where those of a row span the repeating ones below."""
-        above, below = self.rows[top], self.rows[top + 1]
-        spanning: Iterable[str] = accumulate(above + [""] * len(below), lambda a, b: b or a)
-        uses = Counter(below)
-        pairs = {
-            i: (group, name)
-            for i, (group, name) in enumerate(zip(spanning, below, strict=False))
-            if group and name and uses[name] > 1 and self.typed.get(i) != Kind.DATE
-        }
-        groups, names = ({pair[level] for pair in pairs.values()} for level in (0, 1))
-        if over_text and any(kind_of(name) in (Kind.NUMBER, Kind.EMPTY) for name in names):
-            return {}
-        are_crossed = 1 < len(groups) < len(pairs) == len(set(pairs.values()))
-        return pairs if are_crossed else {}
-
     def is_data(self, place: int) -> bool:
-        dated = Kind.DATE not in self.typed.values() or self._count(place, Kind.DATE, Kind.DATE)
+        dated = not self.dates or self._count(place, Kind.DATE, Kind.DATE)
         numbers = self._count(place, Kind.NUMBER, Kind.NUMBER)
         return bool(dated and numbers and not self.is_label(place))
 
@@ -169,22 +129,20 @@ class _Head:
         if set(self._kinds[place]) == {Kind.EMPTY}:  # dashes for units, or a missing reading
             return len(row) > 1 and place - 1 in self.rows
         is_blank = all(kind_of(cell) == Kind.EMPTY for cell in cells)
-        if is_blank and row[0] and place - 1 in self.rows and Kind.DATE not in self.typed.values():
+        if is_blank and row[0] and place - 1 in self.rows and not self.dates:
             return False  # a series without readings
         if not self.matches(place):
             is_units = not row[0] and place - 1 in self.rows and any(cells)
             has_dates = self._count(place, Kind.NUMBER, Kind.DATE) > 1
             return is_units or has_dates or 2 * sum(map(bool, cells)) > len(cells)
         # The series may be named by numbers, and then only the time's name gives the row away.
-        over_dates = [
-            c for c, i in zip(cells, self.typed, strict=True) if self.typed[i] == Kind.DATE
-        ]
-        if over_dates:
+        if over_dates := [c for c, i in zip(cells, self.typed, strict=True) if i in self.dates]:
             return cells.count("") <= 1 and not re.search(r"\d", "".join(over_dates))
         return any(map(words.names_time, cells))
 
 
 def _merit(row: Row, table: _Head) -> tuple[int, ...]:
+    row = row[:_HEAD_COLUMNS]
     kinds = list(map(kind_of, row))
     known = sum(words.names_time(cell) or words.names_id(cell) for cell in row)
     distinct = len({cell for cell in row if cell})
@@ -198,7 +156,7 @@ def _merit(row: Row, table: _Head) -> tuple[int, ...]:
 def _is_timeline(row: Row, table: _Head) -> bool:
     """Whether a first row of numbers, such as `site, 2021, 2022, 2023`, is a header of times."""
     cells = [cell for cell in row if kind_of(cell) == Kind.NUMBER]
-    if len(cells) < 2 or Kind.DATE in table.typed.values():
+    if len(cells) < 2 or table.dates:
         return False
     heads_ids = not row[0] or words.names_id(row[0])
     return are_years(cells) or are_dates(cells) or (heads_ids and _are_rising(cells))
@@ -233,7 +191,7 @@ def are_dates(cells: Row) -> bool:
 
 
 def are_years(cells: Row) -> bool:
-    if not all(re.fullmatch(r"(1[89]|2[01])\d\d", cell) for cell in cells):
+    if not all(map(is_year, cells)):
         return False
     steps = {int(later) - int(earlier) for earlier, later in pairwise(cells)}
     return len(steps) == 1 and 0 < abs(steps.pop()) <= 10

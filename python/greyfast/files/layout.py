@@ -2,7 +2,7 @@
 
 from greyfast.files import words
 from greyfast.files.cells import Kind
-from greyfast.files.days import ORDERS, parts_of_a_year
+from greyfast.files.days import ORDERS, parts_of_a_year, runs_into_next_year
 from greyfast.files.header import are_dates, are_years, times_in_names
 from greyfast.files.options import Options
 from greyfast.files.roles import Layout, Roles
@@ -35,21 +35,26 @@ class _Finder(Roles):
 
     def years_by_months(self, timeline: dict[int, str]) -> Layout | None:
         """A row for each year and a column for each month or quarter, or the other way round."""
-        labels = self._free[:4]
-        years = self._called(words.YEAR) or [
-            c
-            for c in labels[:1]
-            if self._kinds[c] == Kind.NUMBER and are_years(self._survey.texts(c))
-        ]
+        survey, labels = self._survey, self._free[:4]
+        years = self._called(words.YEAR) or [c for c in labels[:1] if are_years(survey.texts(c))]
         if years and (months := parts_of_a_year(self._names)):
             times, headings = years, {column: self._names[column] for column in months}
+            parts = list(headings.values())
         elif timeline and are_years(list(timeline.values())):
-            times, headings = list(filter(self._survey.holds_parts_of_a_year, labels)), timeline
+            times, headings = list(filter(survey.parts_of_a_year, labels)), timeline
+            parts = [part for column in times for part in survey.parts_of_a_year(column)]
         else:
             return None
-        if len(times) != 1 or self._of(Kind.DATE) or not headings.keys() <= set(self._free):
+        if len(times) != 1 or self._of(Kind.DATE) or runs_into_next_year(parts):
+            return None
+        if not headings.keys() <= set(self._free):
             return None
         self._values = self._claim([*times, *headings])[1:]
+        if len(parts) < (
+            4 if words.names_sum(parts[0]) else 12
+        ):  # the missing ones may only be misspelt
+            others = [c for c in self._of(Kind.NUMBER) if c > times[0]]
+            self._refuse_strays([c for c in others if not words.names_sum(self._names[c])])
         ids = self._ids if self._options.id else self._claim(self._find_id(times))
         return self._layout(ids, times, self._values, list(headings.values()), True)
 
@@ -64,14 +69,18 @@ class _Finder(Roles):
         values = self._claim(self._values or headed or self._of(Kind.NUMBER, Kind.EMPTY))
         if not values:
             raise NoReadings("no column holds numbers")
-        if timeline and not self._values and (strays := self._strays(values)):
-            raise ValueError(
-                f"{self._labels(strays)} stands among the times but is not one: correct its "
-                "heading, or choose the columns with --value"
-            )
+        if timeline and not self._values:
+            self._refuse_strays(self._strays(values))
         ids = self._ids if self._options.id else self._claim(self._row_id(values[0]))
         times = [timeline.get(column, str(i)) for i, column in enumerate(values, 1)]
         return self._layout(ids, [], values, times, dated)
+
+    def _refuse_strays(self, columns: list[int]) -> None:
+        if columns:
+            raise ValueError(
+                f"{self._labels(columns)} stands among the times but is not one: correct its "
+                "heading, or choose the columns with --value"
+            )
 
     def _strays(self, times: list[int]) -> list[int]:
         """Columns of numbers that lie among the times, or whose heading is as full of digits."""
@@ -83,6 +92,7 @@ class _Finder(Roles):
         before = [c for c in self._free if c < first_value and not self._survey.is_blank(c)]
         likely = [*self._named(words.names_id), *self._of(Kind.TEXT)]
         able = list(filter(self._survey.is_filled, sorted(likely or before, key=self._is_counter)))
+        able = [column for column in able if not self._is_misspelt(column)]
         for column in able:
             if self._survey.name_each_row([column]):
                 return [column]
@@ -94,6 +104,11 @@ class _Finder(Roles):
                 f"none of {self._labels(before)} names each row once: name one or more with --id"
             )
         return []
+
+    def _is_misspelt(self, column: int) -> bool:
+        """Whether a name tells apart rows that its code does not, as 'Series Code' might not."""
+        thing = words.plain(self._names[column]).removesuffix(" name")
+        return any(self._survey.disagree(column, code) for code in self._called((f"{thing} code",)))
 
     # Times that run down a column.
 
@@ -110,16 +125,17 @@ class _Finder(Roles):
         return self._layout(ids, times, values, [], self._is_dated(times))
 
     def _coded(self, code: str) -> list[int]:
-        return self._named(lambda name: name.partition(":")[0] == code)[:1]
+        return self._named(lambda name: name.partition(":")[0].upper() == code)[:1]
 
     def _is_sdmx(self) -> bool:
         return not self._options.time and all(map(self._coded, ("TIME_PERIOD", "OBS_VALUE")))
 
     def _sdmx(self) -> Layout:
-        """The statistics offices' standard: what names a series comes before the time."""
+        """The statistics offices' standard: what names a series comes before the readings."""
         times = self._claim(self._coded("TIME_PERIOD"))
         values = self._values or self._claim(self._coded("OBS_VALUE"))
-        labels = [c for c in self._of(Kind.TEXT, Kind.NUMBER) if c < times[0]]
+        labels = [c for c in self._of(Kind.TEXT, Kind.NUMBER) if c < max(times + values)]
+        labels = [c for c in labels if not self._names[c].upper().startswith("OBS_")]
         labels = list(filter(self._survey.is_filled, labels))
         ids = self._ids if self._options.id else self._claim(self._survey.fewest(labels))
         return self._layout(ids, times, values, [], self._is_dated(times))
@@ -295,9 +311,8 @@ class _Finder(Roles):
         return able[:1]
 
     def _find_values(self, ids: list[int], times: list[int]) -> list[int]:
-        values = [c for c in self._of(Kind.NUMBER) if not self._is_index(c)] or self._of(
-            Kind.NUMBER
-        )
+        numbers = self._of(Kind.NUMBER)
+        values = [column for column in numbers if not self._is_index(column)] or numbers
         if not (ids or self._drivers) and (values or not self._survey.is_whole):
             values = sorted(values + self._unread_series(times))
         values = [c for c in values if not words.names_time(self._names[c])] or values

@@ -6,14 +6,15 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import polars as pl
 
-from greyfast.files.header import JOINT
 from greyfast.files.layout import find_layout
+from greyfast.files.measures import JOINT
 from greyfast.files.options import Options
 from greyfast.files.roles import Layout
 from greyfast.files.source import NoReadings, Source, naming
@@ -49,7 +50,8 @@ def open_parts(paths: Sequence[str], options: Options, stack: ExitStack) -> Part
                     parts.blank.append(name)
     if not parts.tables:
         raise ValueError("no file or sheet has any readings")
-    return parts._replace(tables=_with_one_kind_of_time(parts.tables))
+    tables = parts.tables if options.id else _with_like_ids(parts.tables, options)
+    return parts._replace(tables=_with_one_kind_of_time(tables))
 
 
 def _names_of(paths: Sequence[str]) -> list[str]:
@@ -101,6 +103,20 @@ def _sources_in(path: Path, options: Options) -> tuple[dict[str, Source], list[s
     return {"": Text(path, options)}, []
 
 
+def _with_like_ids(parts: list[Part], options: Options) -> list[Part]:
+    """A column that is an id in one table is one in all, or a series would have several names."""
+    found = dict.fromkeys(part.source.names[c] for part in parts for c in part.layout.ids)
+    alike = []
+    for name, source, layout in parts:
+        able = {source.names[column]: column for column in layout.ids + layout.unused}
+        ids = [heading for heading in found if heading and heading in able]
+        if len(parts) > 1 and ids and [able[heading] for heading in ids] != layout.ids:
+            with naming(name):
+                layout = find_layout(source, replace(options, id=ids))
+        alike.append(Part(name, source, layout))
+    return alike
+
+
 def _with_one_kind_of_time(parts: list[Part]) -> list[Part]:
     """Where the parts' types differ, dates are read from their text, whatever type they have."""
     if have_one_type(parts):
@@ -117,6 +133,17 @@ def _with_one_kind_of_time(parts: list[Part]) -> list[Part]:
         differences = ", but ".join(f"{name!r} has {kind}" for kind, name in kinds.items())
         raise ValueError(f"the tables must have one kind of time: {differences}")
     return alike
+
+
+def lone_series(parts: list[Part]) -> set[str]:
+    """The parts that are one series, and not one that goes on in a column of a wider table."""
+    wide = [part for part in parts if not (part.layout.is_one_series or part.layout.ids)]
+    series = {part.source.names[column] for part in wide for column in part.layout.values}
+    return {
+        name
+        for name, source, layout in parts
+        if layout.is_one_series and source.names[layout.values[0]] not in series
+    }
 
 
 def have_one_type(parts: list[Part]) -> bool:

@@ -8,7 +8,6 @@ import polars as pl
 from greyfast.files import words
 from greyfast.files.cells import Kind
 from greyfast.files.days import are_week_codes
-from greyfast.files.header import is_called
 from greyfast.files.options import NONE, Choice, Options, listed
 from greyfast.files.source import Source
 from greyfast.files.survey import Survey
@@ -60,12 +59,13 @@ class Roles:
         values = [
             wanted
             for wanted in listed(options.value)
-            if not any(is_called(measure, wanted) for measure in source.measures)
+            if not any(words.is_called(measure, wanted) for measure in source.measures)
         ]
         self._ids, self._times = self._take("--id", options.id), self._take("--time", options.time)
         self._values = self._take("--value", values)
         self._drivers = self._take("--driver", options.driver)
-        self._claim(list(source.spare))
+        free = set(self._free)
+        self._spare = self._claim([column for column in source.spare if column in free])
 
     def _layout(
         self, ids: list[int], times: list[int], values: list[int], across: list[str], dated: bool
@@ -78,6 +78,7 @@ class Roles:
             )
         types = tuple(self._survey.column(column).dtype for column in ids + times)
         unused = [c for c in self._free if self._names[c] or self._kinds[c] != Kind.EMPTY]
+        unused += self._spare
         return Layout(
             ids, times, values, self._drivers, across, dated or weeks, weeks, types, unused
         )

@@ -8,7 +8,7 @@ import polars as pl
 from greyfast.files import words
 from greyfast.files.asides import Asides
 from greyfast.files.dates import Dates, shifted
-from greyfast.files.header import JOINT
+from greyfast.files.measures import JOINT
 from greyfast.files.numbers import Numbers
 from greyfast.files.options import Options
 from greyfast.files.parts import Part
@@ -49,8 +49,10 @@ class RowReader:
         rows = self._long(cells, times.drop_nulls(), self._read_numbers(cells, layout.values))
         if named.is_empty():
             return rows
-        ids = self._series_ids(self._ids(named)).unique(maintain_order=True)
-        return pl.concat([rows, ids.to_frame()], how="diagonal")
+        blanks = self._long(
+            named, times.clear(len(named)), self._read_numbers(named, layout.values)
+        )
+        return pl.concat([rows, blanks.select(ID).unique(maintain_order=True)], how="diagonal")
 
     def _read_untimed(self, cells: pl.DataFrame) -> pl.DataFrame:
         layout, typed = self._layout, self._source.typed
@@ -78,19 +80,14 @@ class RowReader:
             ids, times = ids.gather(row), self._times_across(cells, row, column)
         else:
             column, row, values = _melted(grid, layout.is_wide)
-            ids, times = self._series_ids(ids).gather(column * len(cells) + row), times.gather(row)
+            ids, times = self._ids_down(ids, row, column), times.gather(row)
         drivers = [driver.gather(row) for driver in drivers]
         return pl.DataFrame([ids.alias(ID), times.alias(TIME), values.alias(VALUE), *drivers])
 
-    def _series_ids(self, ids: pl.Series) -> pl.Series:
-        """Where each column is a series, the rows' `ids` for one column after another."""
-        layout = self._layout
-        if layout.across or len(layout.values) == 1:
-            return ids
-        names = pl.DataFrame({"name": map(self._series_name, layout.values)})
-        both = names.join(ids.to_frame(), how="cross", maintain_order="left_right")
-        name = pl.concat_str(ID, "name", separator=JOINT) if layout.ids else pl.col("name")
-        return both.select(name.alias(ID)).to_series()
+    def _ids_down(self, ids: pl.Series, row: pl.Series, column: pl.Series) -> pl.Series:
+        """Each column is a series, or one for each of the rows' `ids`."""
+        names = pl.Series(map(self._series_name, self._layout.values)).gather(column)
+        return ids.cast(pl.String).gather(row) + JOINT + names if self._layout.ids else names
 
     def _series_name(self, column: int) -> str:
         return self._source.names[column] or f"column {column + 1}"
@@ -130,9 +127,9 @@ class RowReader:
 
     def _read_numbers(self, cells: pl.DataFrame, columns: list[int]) -> pl.Series:
         """One column after another. A missing reading is NaN."""
-        by_name = cells.to_dict()
+        schema = cells.schema
         for column in columns:
-            dtype = by_name[str(column)].dtype
+            dtype = schema[str(column)]
             if not (dtype.is_numeric() or dtype in (pl.String, pl.Boolean, pl.Null)):
                 raise ValueError(f"{self._source.label(column)} holds {dtype}, not numbers")
         texts = stacked(cells, columns)
@@ -189,7 +186,7 @@ def _melted(grid: Floats, is_wide: bool) -> tuple[pl.Series, pl.Series, pl.Serie
     """
     is_read = ~np.isnan(grid) | (not is_wide)
     kept = is_read | ~is_read.any(axis=1, keepdims=True)
-    series, place = map(pl.Series, np.nonzero(kept))
+    series, place = (pl.Series(indices.astype(np.uint32)) for indices in np.nonzero(kept))
     return series, place, pl.Series(grid[kept], nan_to_null=is_wide)
 
 

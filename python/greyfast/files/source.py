@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import zip_longest
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from greyfast.files.header import Header
@@ -90,15 +91,19 @@ def frame_of(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
 
 def stacked(cells: pl.DataFrame, columns: Iterable[int]) -> pl.Series:
     """One column after another, as text if any of them is."""
-    by_name = cells.to_dict()
+    by_name = dict(zip(cells.columns, cells.get_columns(), strict=True))
     chosen = [by_name[str(column)] for column in columns]
-    dtype = pl.String if any(column.dtype == pl.String for column in chosen) else pl.Float64
-    return pl.concat([column.cast(dtype) for column in chosen], rechunk=len(chosen) > 1)
+    dtypes = {column.dtype for column in chosen}
+    if dtypes != {pl.String()}:
+        chosen = [
+            column.cast(pl.String if pl.String in dtypes else pl.Float64) for column in chosen
+        ]
+    return pl.concat(chosen, rechunk=len(chosen) > 1)
 
 
 def any_by_row(flags: pl.Series, width: int) -> pl.Series:
     """Whether each row has a flag in any of `width` stacked columns."""
-    return pl.Series(flags.fill_null(False).to_numpy().reshape(width, -1).any(axis=0))
+    return pl.Series(np.logical_or.reduce(flags.fill_null(False).to_numpy().reshape(width, -1)))
 
 
 def tidied(cells: pl.DataFrame, first_row: int) -> pl.DataFrame:
@@ -109,7 +114,7 @@ def tidied(cells: pl.DataFrame, first_row: int) -> pl.DataFrame:
         filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     else:  # polars spends as long on starting a column as on a thousand cells
         texts = stacked(cells, range(width)).to_frame().select(trimmed).to_series()
-        cells = pl.DataFrame({str(i): texts.slice(i * height, height) for i in range(width)})
+        cells = pl.DataFrame([texts.slice(i * height, height).alias(str(i)) for i in range(width)])
         filled = any_by_row(texts.is_not_null(), width)
     rows = cells.with_row_index(ROW, first_row)
     return rows if filled.all() else rows.filter(filled)

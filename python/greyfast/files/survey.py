@@ -57,7 +57,7 @@ class Survey:
         rows = pl.DataFrame(list(flat.values()))
         if numeric := [c for c, kind in enumerate(self.kinds) if kind == Kind.NUMBER]:
             rows = rows.filter(any_by_row(stacked(rows, numeric).is_not_null(), len(numeric)))
-        return dict(zip(flat, rows.unique(maintain_order=True), strict=True))
+        return dict(zip(flat, rows.filter(rows.hash_rows().is_first_distinct()), strict=True))
 
     def _rows(self, columns: Sequence[int]) -> pl.DataFrame:
         return pl.DataFrame([self._readings[column] for column in columns])
@@ -110,11 +110,17 @@ class Survey:
             return False
         return are_week_codes(self.texts(column), words.names_week(self._source.names[column]))
 
-    def holds_parts_of_a_year(self, column: int) -> bool:
+    def parts_of_a_year(self, column: int) -> list[str]:
+        """The months or quarters that the column holds, if it does."""
         named = words.plain(self._source.names[column]) in words.MONTH
-        return (named or self.kinds[column] == Kind.TEXT) and bool(
-            parts_of_a_year(self.texts(column))
-        )
+        texts = self.texts(column) if named or self.kinds[column] == Kind.TEXT else []
+        places = parts_of_a_year(texts)
+        return [texts[place] for place in places] if 2 * len(places) > len(texts) else []
+
+    def disagree(self, name: int, code: int) -> bool:
+        """Whether one code has several names."""
+        pairs = self._rows([name, code]).drop_nulls()
+        return pairs.n_unique() > pairs[str(code)].n_unique()
 
     def holds_dates_in_digits(self, column: int) -> bool:
         cells = [cell for cell in self._glance(column) if kind_of(cell) == Kind.NUMBER]

@@ -7,16 +7,21 @@ from typing import Any
 
 import polars as pl
 
-from greyfast.files import words
 from greyfast.files.dates import WEEKS, Dates
 from greyfast.files.days import ORDERS
-from greyfast.files.header import JOINT
+from greyfast.files.measures import JOINT
 from greyfast.files.options import Options
-from greyfast.files.parts import Part, Parts, have_one_type, open_parts
+from greyfast.files.parts import Part, Parts, have_one_type, lone_series, open_parts
 from greyfast.files.pieces import Pieces, cut
 from greyfast.files.rows import ID, TIME, VALUE, RowReader, times_in
 from greyfast.files.source import brief_list, naming
-from greyfast.files.understood import Understood, frequency_of, layout_of, notes_on_cells
+from greyfast.files.understood import (
+    Understood,
+    column_names,
+    frequency_of,
+    layout_of,
+    notes_on_cells,
+)
 from greyfast.kernels.launch import progress
 
 RESULT_CELLS = 32_000_000  # that one piece may give
@@ -70,10 +75,11 @@ class Table:
         self._is_alike = have_one_type(tables)
         self._keeps_type = self._is_alike and not (self._layout.dated or self._layout.across)
         self._keeps_type &= all(part.source.typed for part in tables)
-        self._by_name = bool(tables[0].name) and not options.join  # the parts' names may be ids
-        self._prefixed = self._by_name and self._series_overlap()
+        by_name = bool(tables[0].name) and not options.join  # the parts' names may be ids
+        self._lone = lone_series(tables) if by_name else set()
+        self._prefixed = by_name and self._series_overlap()
         self._readers = [RowReader(part, self._dates, options) for part in tables]
-        self._names = self._column_names()
+        self._names = column_names(tables[0])
         self.columns = dict(
             zip(("id_col", "time_col", "target_col"), self._names.values(), strict=False)
         )
@@ -98,7 +104,7 @@ class Table:
 
     def _series_overlap(self) -> bool:
         """Whether two parts have an id for the same period, and so mean two series by it."""
-        parts = [part for part in self._parts.tables if not part.layout.is_one_series]
+        parts = [part for part in self._parts.tables if part.name not in self._lone]
         if len(parts) < 2:
             return False
         spans = pl.concat(
@@ -121,7 +127,7 @@ class Table:
             for done, reader in enumerate(self._readers):
                 part = reader.part
                 for rows, share in self._batches(reader):
-                    if self._by_name and part.layout.is_one_series:
+                    if part.name in self._lone:
                         rows = rows.with_columns(pl.lit(part.name).alias(ID))
                     elif self._prefixed:
                         rows = rows.with_columns(
@@ -154,8 +160,7 @@ class Table:
 
     @property
     def _names_are_ids(self) -> bool:
-        lone = any(part.layout.is_one_series for part in self._parts.tables)
-        return self._prefixed or (self._by_name and lone)
+        return self._prefixed or bool(self._lone)
 
     def pieces(self, result_cells: int) -> Iterator[pl.DataFrame]:
         """Whole series, in rising ranges of ids. Each series will give `result_cells`."""
@@ -211,25 +216,6 @@ class Table:
         return times.dt.convert_time_zone(zone) if zone else times
 
     # The account for the user.
-
-    def _column_names(self) -> dict[str, str]:
-        _, source, layout = self._parts.tables[0]
-        names = ["" if words.is_placeholder(name) else name for name in source.names]
-        wanted = {
-            ID: JOINT.join(names[c] for c in layout.ids) if source.has_header else "",
-            TIME: names[layout.times[0]] if len(layout.times) == 1 and not layout.across else "",
-            VALUE: names[layout.values[0]] if len(layout.values) == 1 else "",
-            **{
-                f"driver {number}": names[column] or f"column {column + 1}"
-                for number, column in enumerate(layout.drivers, 1)
-            },
-        }
-        if layout.across and not (layout.ids or layout.times):
-            wanted[ID] = "row"
-        chosen = {role: name or role for role, name in wanted.items()}
-        return (
-            chosen if len(set(chosen.values())) == len(chosen) else {role: role for role in chosen}
-        )
 
     def understood(self, series: int) -> Understood:
         """Complete once the pieces have been gone through. The caller has counted the series."""
@@ -291,8 +277,12 @@ def _are_whole(times: pl.Series) -> bool:
 
 def _without_stand_ins(rows: pl.DataFrame) -> pl.DataFrame:
     """A series that has nothing else keeps them, so that it fails by name."""
-    stands_in = pl.col(VALUE).is_null()
-    return rows.filter(~stands_in | stands_in.all().over(ID)) if rows[VALUE].has_nulls() else rows
+    if not rows[VALUE].has_nulls():
+        return rows
+    stands_in, ids = pl.col(VALUE).is_null(), pl.col(ID)
+    in_doubt = ids.is_in(ids.filter(stands_in).unique().implode())
+    is_read = ids.is_in(ids.filter(in_doubt & ~stands_in).unique().implode())
+    return rows.filter(~(stands_in & is_read))
 
 
 def _since(rows: pl.DataFrame, start: pl.Series) -> pl.DataFrame:

@@ -10,9 +10,11 @@ import numpy as np
 import polars as pl
 
 from greyfast.data.time.timeline import Timeline
+from greyfast.files.measures import JOINT
 from greyfast.files.parts import Part
 from greyfast.files.rows import ID, TIME, VALUE, RowReader
 from greyfast.files.source import brief_list
+from greyfast.files.words import is_placeholder
 from greyfast.frames.table import Columns, LongTable
 from greyfast.kernels.series import Spacing
 
@@ -55,6 +57,25 @@ class Understood:
             f"{extent} from {self.first} to {self.last}; {self.frequency}",
         ]
         return "\n  ".join(lines)
+
+
+def column_names(part: Part) -> dict[str, str]:
+    """The file's own name for each column of the long table, where it has one."""
+    _, source, layout = part
+    names = ["" if is_placeholder(name) else name for name in source.names]
+    wanted = {
+        ID: JOINT.join(names[c] for c in layout.ids) if source.has_header else "",
+        TIME: names[layout.times[0]] if len(layout.times) == 1 and not layout.across else "",
+        VALUE: names[layout.values[0]] if len(layout.values) == 1 else "",
+        **{
+            f"driver {number}": names[column] or f"column {column + 1}"
+            for number, column in enumerate(layout.drivers, 1)
+        },
+    }
+    if layout.across and not (layout.ids or layout.times):
+        wanted[ID] = "row"
+    chosen = {role: name or role for role, name in wanted.items()}
+    return chosen if len(set(chosen.values())) == len(chosen) else {role: role for role in chosen}
 
 
 def layout_of(part: Part) -> str:

@@ -21,6 +21,7 @@ _REMARK = re.compile(
     r"(.* )?(remark|note|comment|flag|status|unit)s?|bemerkung(en)?|备注|说明|单位"
 )
 _RUNNING_TOTAL = re.compile(r"\b(total|cum|(ac)?cumulat\w+)\b|累[计积]|总")
+_SEVERAL_MONTHS = re.compile(r"(?i)^(q|qtr|quarter|s|h|half) ?\d$|季度$")
 _UNIT = re.compile(r"[(\[\uff08\\]|/ ?(?:[dhs天]|days?|min)$")
 YEAR = ("year", "iso year", "yr", "jahr", "年", "年份", "年度")
 QUARTER = ("quarter", "qtr", "季度")
@@ -38,6 +39,11 @@ def plain(name: str) -> str:
     """A column's name in lower-case words, without a unit in brackets or after a slash."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.split(name)[0])
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def is_called(name: str, wanted: str) -> bool:
+    """With or without its unit."""
+    return wanted.strip().casefold() in (name.casefold(), plain(name))
 
 
 def names_id(name: str) -> bool:
@@ -66,6 +72,11 @@ def names_remark(name: str) -> bool:
 
 def names_running_total(name: str) -> bool:
     return bool(_RUNNING_TOTAL.search(plain(name)))
+
+
+def names_sum(name: str) -> bool:
+    """As a column does that sums up some months."""
+    return bool(re.match(TOTAL, name) or _SEVERAL_MONTHS.search(name))
 
 
 def is_placeholder(name: str) -> bool:

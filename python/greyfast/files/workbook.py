@@ -76,8 +76,13 @@ def read_sheets(path: Path, options: Options) -> tuple[dict[str, Source], list[s
         with naming(sheet.name):
             tables[sheet.name] = Sheet(sheet, markup, options)
     # A sheet with hardly a number is a page of notes, unless it has the columns of a table.
-    headers = {tuple(tables[name].names) for name in full or tables}
-    notes = [name for name, table in tables.items() if tuple(table.names) not in headers]
+    full = full or list(tables)
+    headings = {heading for name in full for heading in tables[name].names}
+    notes = [
+        name
+        for name, table in tables.items()
+        if name not in full and not (table.has_header and headings.issuperset(table.names))
+    ]
     return {name: table for name, table in tables.items() if name not in notes}, notes
 
 
