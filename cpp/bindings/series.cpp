@@ -1,10 +1,15 @@
 #include "bindings/launch.hpp"
+#include "calendars/search.hpp"
 #include "series/resample.hpp"
 #include "series/runs.hpp"
 #include "series/schedules.hpp"
 #include "series/sort.hpp"
 
 GREYFAST_TUPLE_CASTER(Clock, value.schedule, value.positions, value.spacing);
+GREYFAST_TUPLE_CASTER(Search, value.day, value.dates, value.floats, value.keep_all, value.sparse,
+                      value.month_day, value.step);
+GREYFAST_TUPLE_CASTER(Calendars, value.spacing, value.month_day, value.eve, value.step, value.late,
+                      value.misfit);
 
 namespace greyfast::bindings {
 
@@ -48,11 +53,15 @@ void bind_series(py::module_& module) {
     launch(copy_runs, out.count, values, starts, out);
   });
 
-  module.def("measure_steps",
-             [](Launch launch, Panel<double> times, Span<double> step, Span<std::uint8_t> spacing) {
-               require(step.size == times.count && spacing.size == times.count);
-               launch(measure_steps, times.count, times, step, spacing);
-             });
+  module.def("find_calendars", [](Launch launch, Panel<const Index> ticks, Search search,
+                                  Span<double> positions, Calendars found) {
+    const Index count = ticks.count;
+    require(positions.size == ticks.start(count) && search.day >= (search.dates ? 1 : 0));
+    require(found.spacing.size == count && found.month_day.size == count &&
+            found.eve.size == count);
+    require(found.step.size == count && found.late.size == count && found.misfit.size == count);
+    launch(find_calendars, count, ticks, search, positions, found);
+  });
 
   module.def("survey", [](Launch launch, Panel<const double> series, Clock clock, int sampling,
                           Index shortest, Span<Index> length, Matrix<double> grid,

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "calendars/search.hpp"
 #include "capi/checks.hpp"
 
 namespace greyfast::capi {
@@ -77,17 +78,28 @@ void Grid::read_times() {
     bool rising = true;
     for (Index k = 0; k < n; ++k) {
       const double since = given[k] - given[0];
-      rising &= std::isfinite(since) && (k == 0 || since > times.back());
-      times.push_back(since);
+      rising &= std::isfinite(since) && (k == 0 || since > given[k - 1] - given[0]);
+      times.push_back(given[k]);
     }
     positions_.end_row();
     if (rising) continue;
     status[i] = GREYFAST_BAD_TIMES;
     std::iota(times.end() - n, times.end(), 0);
   }
-  std::vector<double> step(count);
-  launch(measure_steps, count, 5 * static_cast<double>(times.size()), positions_.writing(),
-         writing(step), writing(spacing_));
+  std::vector<Index> bits(times.size());
+  std::transform(times.begin(), times.end(), bits.begin(), [](double time) {
+    Index same;
+    std::memcpy(&same, &time, sizeof same);
+    return same;
+  });
+  Search search;
+  search.floats = true;
+  std::vector<std::uint8_t> month_day(count), eve(count);
+  std::vector<double> step(count), late(count), misfit(count);
+  launch(find_calendars, count, 5 * static_cast<double>(times.size()),
+         positions_.reading().like<const Index>(bits.data()), search, writing(times),
+         Calendars{writing(spacing_), writing(month_day), writing(eve), writing(step),
+                   writing(late), writing(misfit)});
 }
 
 Clock Grid::clock(const Ragged& positions) const {

@@ -65,18 +65,16 @@ bool fill_short(const Readings& x, double origin, double stride, Index n, double
   const double span = x.positions[n - 1] - origin;
   if (origin != x.positions[0] || stride != span / static_cast<double>(n - 1)) return false;
 
-  double at[kShortSeries], passed[kShortSeries];
-  for (int k = 0; k < n; ++k) {
-    at[k] = origin + k * stride;
-    passed[k] = 0;
-  }
+  const double rate = 1 / stride;
+  std::uint8_t reached[kShortSeries + 1] = {};  // the readings between each point and the last
   for (Index j = 1; j + 1 < n; ++j) {
-    for (Index k = 0; k < n; ++k) passed[k] += x.positions[j] <= at[k] ? 1.0 : 0.0;
+    ++reached[static_cast<Index>((x.positions[j] - origin) * rate) + 1];
   }
   double sum = out[n - 1] = x.values[n - 1];
-  for (Index k = 0; k + 1 < n; ++k) {
-    const auto j = static_cast<Index>(passed[k]);
-    const double share = (at[k] - x.positions[j]) / (x.positions[j + 1] - x.positions[j]);
+  for (Index k = 0, j = 0; k + 1 < n; ++k) {
+    j += reached[k];
+    const double at = origin + static_cast<double>(k) * stride;
+    const double share = (at - x.positions[j]) / (x.positions[j + 1] - x.positions[j]);
     sum += out[k] = x.values[j] + share * (x.values[j + 1] - x.values[j]);
   }
   return std::isfinite(sum);
@@ -136,7 +134,10 @@ void survey(Task& task, Panel<const double> series, Clock clock, Sampling sampli
     const double span = x.position(last) - grid[i][0];
     const bool on_grid = !x.positions || clock.spacing[clock.schedule[i]] != kUneven;
     if (on_grid && sampling == Sampling::kInterpolate) {
-      length[i] = static_cast<Index>(span) + 1;
+      // A reading may lie between two points of the grid.
+      grid[i][0] = std::ceil(grid[i][0]);
+      length[i] = static_cast<Index>(std::floor(x.position(last)) - grid[i][0]) + 1;
+      if (length[i] < shortest) length[i] = 0, status[i] = kTooShort;
     } else {
       length[i] = present;
       if (present > 1) grid[i][1] = span / static_cast<double>(present - 1);

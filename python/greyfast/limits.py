@@ -6,6 +6,7 @@ from numbers import Integral, Real
 
 MAX_HORIZON = 10_000
 MAX_LENGTH = 10_000_000  # readings in one series
+MAX_FILLED = 50_000_000  # rows that absent="zero" adds to a fit, or to a piece of a forecast
 MAX_FRACTIONAL_LENGTH = 100_000  # the cost of a fractional accumulation is quadratic
 MAX_FGM_LENGTH = 10_000  # its search makes over a hundred such accumulations
 MAX_SEASON = 100_000

@@ -63,11 +63,14 @@ class Panel(NamedTuple):
 
     @property
     def first(self) -> Array:
-        return self.values[self.bounds[:-1]]
+        return self.values[self.offsets[:-1]] if self.ragged else self._column(0)
 
     @property
     def last(self) -> Array:
-        return self.values[self.bounds[1:] - 1]
+        return self.values[self.offsets[1:] - 1] if self.ragged else self._column(-1)
+
+    def _column(self, k: int) -> Array:
+        return self.matrix[:, k].copy() if self.row_count else self.values[:0]
 
     def like(self, values: Array) -> Panel:
         """Other values in the same layout."""

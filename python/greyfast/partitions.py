@@ -1,6 +1,6 @@
-"""What a call holds back when it sees only a partition of a Dask or Spark table."""
+"""What a call holds back when it sees only a part of a large file or a distributed table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ class Part(NamedTuple):
 
     warnings: list[str]
     votes: list[Vote]
+    advice: list[tuple[int, int, Sequence[object]]] | None = None  # its flag, count and first ids
 
 
 current_part: ContextVar[Part | None] = ContextVar("greyfast_part", default=None)
@@ -29,3 +30,18 @@ def refuse_if_common(fault: str, count: int, enough: float, explain: Callable[[]
         part.votes.append(Vote(fault, count - enough, explain() if count else ""))
     elif count and count >= enough:
         raise ValueError(explain())
+
+
+def count_votes(votes: Iterable[Vote]) -> None:
+    """Raises what a local call on all the partitions' series would."""
+    if message := refusal(votes):
+        raise ValueError(message)
+
+
+def refusal(votes: Iterable[Vote]) -> str:
+    margins: dict[str, float] = {}
+    messages: dict[str, str] = {}
+    for fault, margin, message in votes:
+        margins[fault] = margins.get(fault, 0) + margin
+        messages[fault] = messages.get(fault) or message
+    return next((text for fault, text in messages.items() if text and margins[fault] >= 0), "")

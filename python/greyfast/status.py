@@ -2,8 +2,8 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import IntEnum
+from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum, IntFlag
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +36,7 @@ class Code(IntEnum):
     TOO_EARLY = 17
     TOO_FAR = 18
     NOTHING_HELD_OUT = 19
+    NO_CALENDAR = 20
 
 
 NAMES = np.array([code.name.lower() for code in Code])
@@ -65,11 +66,41 @@ CAUSES = {
     Code.WRONG_FREQ: "the readings follow a regular calendar that freq contradicts",
     Code.TOO_EARLY: "a time in at= comes before the model's first value",
     Code.NOTHING_HELD_OUT: "every reading that the backtest holds out is missing",
+    Code.NO_CALENDAR: (
+        'absent="zero" needs one row for each period, on a calendar or on that of freq: add up the '
+        "rows of each period first"
+    ),
     Code.TOO_FAR: (
         f"a time of the forecast is more than {MAX_HORIZON:,} steps after the data, or past the "
         "limit of its type"
     ),
 }
+
+
+class Advice(IntFlag):
+    """Why the user should look at a series' times, whatever the model made of it."""
+
+    ABSENT = 1
+    LONE = 2
+    STRAYS = 4
+
+
+_ADVICE = {
+    Advice.ABSENT: (
+        "many periods have no row and no reading is 0, so those periods were filled in from their "
+        'neighbours; if they had nothing to record, pass absent="zero"'
+    ),
+    Advice.LONE: "one reading shows no step, so the forecast steps by a day; freq= gives the step",
+    Advice.STRAYS: "a date lies far from all the others, so its reading was left out; check it",
+}
+
+
+def advice_line(advice: Advice, count: int, ids: Sequence[object]) -> str:
+    return f"{count:,} series (id {_first_few(ids, count)}): {_ADVICE[advice]}"
+
+
+def _first_few(ids: Sequence[object], count: int) -> str:
+    return ", ".join(map(repr, ids[:5])) + (", ..." if count > 5 else "")
 
 
 def is_failure(codes: Codes) -> Bools:
@@ -83,7 +114,7 @@ def wants_fallback(codes: Codes) -> Bools:
 
 
 class ForecastWarning(UserWarning):
-    """Some series of a call failed, or have suspect forecasts."""
+    """Some series of a call failed, or have suspect forecasts, or have times that need a look."""
 
 
 class StatusArray:
@@ -144,6 +175,7 @@ class Outcome(NamedTuple):
     codes: Codes
     shortest: int = 0
     replaced: Ints = NO_ROWS  # the series that got the fallback's result
+    advice: Codes | None = None  # flags, which are the same for every model of a call
 
     def cause(self, code: int) -> str:
         return CAUSES[Code(code)].format(shortest=self.shortest)
@@ -161,17 +193,24 @@ class Outcome(NamedTuple):
             lines[0] += f"; {self.replaced.size:,} got the fallback's forecast"
         for code in np.unique(self.codes[marked]):
             rows = marked[self.codes[marked] == code]
-            named = ", ".join(map(repr, ids(rows[:5]))) + (", ..." if rows.size > 5 else "")
+            named = _first_few(ids(rows[:5]), rows.size)
             lines.append(f"  {rows.size:,} {NAMES[code]} (id {named}): {self.cause(code)}")
         return "\n".join(lines)
 
 
 def warn(
-    outcomes: Iterable[Outcome], ids: Callable[[Ints], Sequence[object]] = np.ndarray.tolist
+    outcomes: Sequence[Outcome], ids: Callable[[Ints], Sequence[object]] = np.ndarray.tolist
 ) -> None:
     """Gives a call's one warning, in the name of the first caller outside this package."""
     texts = [outcome.describe(ids) for outcome in outcomes if np.count_nonzero(outcome.codes)]
-    if part := current_part.get():
+    part, flags = current_part.get(), outcomes[0].advice
+    if flags is not None and np.count_nonzero(flags):
+        marked = {advice: np.flatnonzero(flags & np.uint8(advice)) for advice in Advice}
+        given = [(advice, rows.size, ids(rows[:5])) for advice, rows in marked.items() if rows.size]
+        texts += [advice_line(*each) for each in given]
+        if part and part.advice is not None:
+            part.advice.extend(given)
+    if part:
         part.warnings.extend(texts)
     elif texts:
         frame, level = inspect.currentframe(), 1

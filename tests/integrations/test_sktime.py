@@ -124,3 +124,10 @@ def test_a_grid_search_over_models():
     grid = {"model": [gf.Naive(), gf.GM11()]}
     search = ForecastingGridSearchCV(GreyForecaster(), splitter, grid, backend=None)
     assert search.fit(pd.Series(1.1 ** np.arange(14))).best_params_ == {"model": gf.GM11()}
+
+
+def test_an_index_of_business_days_skips_its_first_weekend():
+    week = pd.Series([1.0, 2, 3, 4, 5], pd.bdate_range("2024-01-01", periods=5))
+    for y in week, pd.concat({"a": week, "b": week}).to_frame():
+        forecast = GreyForecaster(gf.Drift()).fit(y).predict(fh=[1, 2])
+        np.testing.assert_allclose(forecast.to_numpy().reshape(-1, 2)[-1], [6, 7])

@@ -112,6 +112,11 @@ def _add_models(command: ArgumentParser, name: str) -> None:
         choices=("mean", "first", "last"),
         help="what different readings at one time mean (default: that series fails)",
     )
+    add(
+        "--absent",
+        choices=("zero",),
+        help="what a time with no row means, as in a table of sales (default: a missing reading)",
+    )
     add("--fallback", metavar="MODEL", help="the model for series that fail or look wild")
     if several:
         add(

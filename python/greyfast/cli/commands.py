@@ -1,7 +1,6 @@
 """`forecast`, `backtest` and `report`."""
 
 import sys
-import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -15,25 +14,30 @@ import greyfast as gf
 from greyfast.cli import models
 from greyfast.cli.destinations import Destination, check_outputs, writing
 from greyfast.cli.failures import Failures
-from greyfast.cli.messages import Exit, say
+from greyfast.cli.messages import Exit, advice_lines, say
 from greyfast.data.horizon import read_h
 from greyfast.files.cells import Kind, kind_of
 from greyfast.files.options import Options
 from greyfast.files.parts import STANDARD_INPUT
 from greyfast.files.table import Table, open_table
 from greyfast.limits import check_size
+from greyfast.partitions import Part, count_votes, current_part, refusal
 
 T = TypeVar("T")
 
 
 def run(arguments: Namespace) -> Exit:
     command = {"forecast": _forecast, "backtest": _backtest, "report": _report}[arguments.command]
-    with warnings.catch_warnings(), gf.config(progress=sys.stderr.isatty()):
-        warnings.simplefilter("ignore", gf.ForecastWarning)  # the command lists them itself
-        try:
-            return command(_Job(arguments))
-        except pl.exceptions.PolarsError as error:  # such as a full disk
-            raise OSError(str(error).splitlines()[0]) from None
+    job = _Job(arguments)
+    # A large file comes in pieces, so the command itself warns of, or refuses, the whole.
+    token = current_part.set(job.part)
+    try:
+        with gf.config(progress=sys.stderr.isatty()):
+            return command(job)
+    except pl.exceptions.PolarsError as error:  # such as a full disk
+        raise OSError(str(error).splitlines()[0]) from None
+    finally:
+        current_part.reset(token)
 
 
 class _Job:
@@ -51,6 +55,7 @@ class _Job:
         is_backtest = arguments.command == "backtest"
         held_out = self.h + (arguments.windows - 1) * arguments.step if is_backtest else 0
         self.failures = Failures(self.models, self.fallback is not None, drivers, held_out)
+        self.part = Part([], [], [])
         self._status = self.side_table(arguments.status)
 
     def side_table(self, path: Path | None) -> Destination | None:
@@ -75,8 +80,8 @@ class _Job:
         freq = self.arguments.freq
         if freq is not None and table.time_type.is_numeric():
             freq = _number("--freq", freq)
-        shared = {"freq": freq, "duplicates": self.arguments.duplicates, "fallback": self.fallback}
-        return {**when, **shared, **table.columns}
+        rows = {"duplicates": self.arguments.duplicates, "absent": self.arguments.absent}
+        return {**when, "freq": freq, **rows, "fallback": self.fallback, **table.columns}
 
     def one_level(self) -> float:
         if len(self.levels) > 1:
@@ -89,14 +94,15 @@ class _Job:
         for result in results:
             if blank is not None:
                 yield blank
-            blank = result if self.failures.all_failed else None
+            blank = result if self.failures.all_failed or refusal(self.part.votes) else None
             if blank is None:
                 yield result
         self.conclude(table)
 
     def conclude(self, table: Table) -> None:
+        count_votes(self.part.votes)
         say(table.understood(self.failures.series))
-        for line in self.failures.lines():
+        for line in *self.failures.lines(), *advice_lines(self.part):
             say(line)
         if self._status:
             self._status.write([self.failures.table()])

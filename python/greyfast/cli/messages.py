@@ -2,7 +2,11 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from enum import IntEnum
+
+from greyfast.partitions import Part
+from greyfast.status import Advice, advice_line
 
 
 class Exit(IntEnum):
@@ -18,6 +22,7 @@ class Exit(IntEnum):
 
 _OPTIONS = {
     r'duplicates="mean", "first" or "last"': "--duplicates mean, first or last",
+    r'absent="zero"': "--absent zero",
     r"\bthe horizon h\b": "--horizon",
     r"\bpass X_(df|cols)=": "name them with --driver",
     r"\bX_(df|cols)=": "--driver",
@@ -34,6 +39,14 @@ def in_options(message: str) -> str:
     for keyword, option in _OPTIONS.items():
         message = re.sub(keyword, option, message)
     return re.sub(r"(--\w+)  ", r"\1 ", message)
+
+
+def advice_lines(part: Part) -> Iterator[str]:
+    """What the pieces of a file had to advise, as if they had been one."""
+    for advice in Advice:
+        if own := [(count, ids) for flag, count, ids in part.advice or () if flag == advice]:
+            first = [each for _, ids in own for each in ids]
+            yield in_options(advice_line(advice, sum(count for count, _ in own), first))
 
 
 def say(message: object) -> None:

@@ -54,7 +54,7 @@ class Horizon(NamedTuple):
         """Which series are simply asked for the next `h` positions after their last."""
         if data.timeline is None or self.at is not None:
             return np.full(data.series.row_count, self.at is None)
-        return data.timeline.own_steps[data.timeline.clock.schedule]
+        return data.timeline.own_steps(self.h)[data.timeline.clock.schedule]
 
     def regular(self, data: Arranged) -> Bools:
         """Which series are evenly spaced and asked for their own next steps, as kernels expect."""
@@ -79,7 +79,8 @@ class Horizon(NamedTuple):
             located = timeline.locate(every, np.broadcast_to(self.at, (every.size, self.h)))
         else:
             located = timeline.locate(every, timeline.following(self.h))
-            located[timeline.own_steps] = timeline.end[timeline.own_steps, None] + ahead
+            own = timeline.own_steps(self.h)
+            located[own] = timeline.end[own, None] + ahead
         return located.take(schedule, axis=0)
 
 

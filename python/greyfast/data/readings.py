@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,22 +10,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from greyfast import settings
+from greyfast.data.absences import ABSENT, advise, with_zeros, without_strays
 from greyfast.data.arrays import as_panel
 from greyfast.data.drivers import Drivers, take_rows
 from greyfast.data.tidy import DUPLICATES, is_tidy, tidy
-from greyfast.data.time.frequency import Frequency, read_frequency
+from greyfast.data.time.frequency import Frequency, choose_frequency
 from greyfast.data.time.ticks import TimeType
-from greyfast.data.time.timeline import Timeline
+from greyfast.data.time.timeline import Rules, Timeline
 from greyfast.data.time.times import read_times
+from greyfast.data.time.timing import Timing
 from greyfast.kernels import series as kernels
+from greyfast.kernels.series import Spacing
 from greyfast.limits import check_choice
 from greyfast.panel import Array, Bools, Codes, Floats, Ints, Panel, Rows
 from greyfast.partitions import refuse_if_common
-from greyfast.status import Code
+from greyfast.status import Advice, Code
 
 # Readings in a piece, for each thread. Working in pieces bounds the memory that a batch needs
 # beside its input and output, and keeps what lies between two kernels in the cache.
 _PIECE = 1 << 20
+_ZEROS = 1_000  # about how many rows absent="zero" may add to a series
 
 
 class Times(NamedTuple):
@@ -34,14 +37,16 @@ class Times(NamedTuple):
 
     ticks: Panel  # a row for each series, or one row for all
     time_type: TimeType
-    freq: Frequency | None
-    duplicates: str | None
+    rules: Rules
+    duplicates: str | None = None
 
     @staticmethod
-    def of(ticks: Panel, time_type: TimeType, freq: Any, duplicates: str | None) -> Times:
+    def of(
+        ticks: Panel, time_type: TimeType, freq: Frequency | None, duplicates: Any, absent: Any
+    ) -> Times:
         check_choice("duplicates", duplicates, DUPLICATES)
-        frequency = None if freq is None else read_frequency(freq, time_type)
-        return Times(ticks, time_type, frequency, duplicates)
+        check_choice("absent", absent, ABSENT)
+        return Times(ticks, time_type, Rules(freq, sparse=absent == "zero"), duplicates)
 
 
 @dataclass(slots=True)  # quicker to make than a tuple, which a small call feels
@@ -55,6 +60,7 @@ class Arranged:
     drivers: Floats | None = None  # a row for each reading
     rounding: Floats | None = None  # for residuals, that of the series that they came from
     known_seasons: Ints | None = None  # for parts of series, those of the whole
+    advice: Codes | None = None  # flags for the series whose times the user should look at
 
     @property
     def row_count(self) -> int:
@@ -66,11 +72,12 @@ class Arranged:
 
     def take(self, rows: Rows) -> Arranged:
         """Some of the series, which no longer know the order that they were given in."""
-        each: list[Any] = [self.status, self.rounding, self.known_seasons]
-        status, rounding, seasons = (None if part is None else part[rows] for part in each)
-        timeline = self.timeline and _take_timeline(self.timeline, rows)
+        each: list[Any] = [self.status, self.rounding, self.known_seasons, self.advice]
+        status, rounding, seasons, advice = (None if part is None else part[rows] for part in each)
+        timeline = self.timeline and self.timeline.take(rows)
         drivers = None if self.drivers is None else take_rows(self.drivers, self.series, rows)
-        return Arranged(self.series.take(rows), timeline, status, None, drivers, rounding, seasons)
+        series = self.series.take(rows)
+        return Arranged(series, timeline, status, None, drivers, rounding, seasons, advice)
 
     def pieces(self, h: int) -> Iterator[tuple[slice, Arranged]]:
         """Runs of series of about equal size, counting `h` for the forecast."""
@@ -90,6 +97,11 @@ class Arranged:
         clock = self.timeline.clock
         even: Bools = (clock.spacing[clock.schedule] | self.status) == 0
         return even
+
+    def timed(self, timing: Timing) -> Arranged:
+        """The same series, at the positions that a model wants."""
+        timeline = self.timeline and self.timeline.timed(timing)
+        return self if timeline is self.timeline else replace(self, timeline=timeline)
 
     def without_drivers(self) -> Arranged:
         return self if self.drivers is None else replace(self, drivers=None)
@@ -131,14 +143,16 @@ class Readings(NamedTuple):
     seasons: Ints | None = None  # for parts of series, those of the whole
 
     @staticmethod
-    def of(source: Panel | Array, t: Any, freq: Any, duplicates: str | None) -> Readings:
+    def of(source: Panel | Array, t: Any, freq: Any, duplicates: Any, absent: Any) -> Readings:
         if t is None:
             check_choice("duplicates", duplicates, DUPLICATES)
-            if freq is not None:
-                raise ValueError("freq needs the times of the readings: pass t=")
+            if freq is not None or absent is not None:
+                option = "absent" if freq is None else "freq"
+                raise ValueError(f"{option} needs the times of the readings: pass t=")
             return Readings(source)
         ticks, time_type = read_times("t", t)
-        readings = Readings(source, Times.of(ticks, time_type, freq, duplicates))
+        freq = choose_frequency(freq, t, time_type)
+        readings = Readings(source, Times.of(ticks, time_type, freq, duplicates, absent))
         if ticks.row_count not in (1, readings.row_count):
             raise ValueError(
                 f"t has {ticks.row_count:,} rows, but y has {readings.row_count:,} series"
@@ -175,7 +189,8 @@ class Readings(NamedTuple):
 
     def pieces(self, h: int) -> Iterator[tuple[slice, Arranged]]:
         """As `Arranged.pieces`. Each is arranged when its turn comes."""
-        for rows in _cut(self.source, h, self.driver_count):
+        room = _ZEROS if self.times and self.times.rules.sparse else 0
+        for rows in _cut(self.source, h + room, self.driver_count):
             yield rows, self.take(rows).arrange()
 
     def arrange(self) -> Arranged:
@@ -183,25 +198,26 @@ class Readings(NamedTuple):
         drivers = self.drivers.table if self.drivers else None
         if self.times is None:
             return Arranged(series, drivers=drivers, known_seasons=self.seasons)
-        ticks, time_type, freq, duplicates = self.times
-        status, placed = np.zeros(series.row_count, np.uint8), None
-        schedule, schedules = _find_schedules(ticks, series.row_count)
-        if not is_tidy(schedules):
-            table = np.column_stack([series.values] + ([] if drivers is None else [drivers]))
-            table, ticks, status, placed = tidy(table, schedules.take(schedule), duplicates)
-            series = ticks.like(np.ascontiguousarray(table[:, 0]))
-            drivers = None if drivers is None else table[:, 1:]
-            schedule, schedules = _find_schedules(ticks, series.row_count)
-        timeline = Timeline(schedule, schedules, time_type, freq)
-        if timeline.contradicted.any():
-            status[timeline.contradicted[schedule] & (status == 0)] = Code.WRONG_FREQ
-        if timeline.overflows.any():
-            status[timeline.overflows[schedule] & (status == 0)] = Code.OVERFLOW
-        return Arranged(series, timeline, status, placed, drivers, None, self.seasons)
+        rules = self.times.rules
+        data, timeline, status = _in_order(series, drivers, self.times)
+        schedule, spacing = timeline.clock.schedule, timeline.clock.spacing
+        strays = spacing == Spacing.STRAYS.value
+        if rules.sparse:
+            _fail(status, schedule, spacing == Spacing.UNEVEN.value, Code.NO_CALENDAR)
+        if rules.sparse or strays.any():
+            data, timeline = _rewrite(data, timeline)
+        _fail(status, timeline.clock.schedule, timeline.contradicted, Code.WRONG_FREQ)
+        _fail(status, timeline.clock.schedule, timeline.overflows, Code.OVERFLOW)
+        data.timeline, data.status, data.known_seasons = timeline, status, self.seasons
+        if not rules.keep_all:
+            data.advice = advise(data.series, timeline, rules)
+            if strays.any():
+                data.advice[strays[schedule]] |= Advice.STRAYS.value
+        return data
 
     def refuse_wrong_freq(self, status: Codes | None) -> None:
         """A freq that most series contradict is the caller's mistake, not theirs."""
-        if not (freq := self.times and self.times.freq):
+        if not (freq := self.times and self.times.rules.freq):
             return
         wrong = np.flatnonzero(status == Code.WRONG_FREQ)
 
@@ -214,6 +230,43 @@ class Readings(NamedTuple):
             )
 
         refuse_if_common(Code.WRONG_FREQ.name, wrong.size, self.row_count / 2, explain)
+
+
+def _in_order(
+    series: Panel, drivers: Floats | None, times: Times
+) -> tuple[Arranged, Timeline, Codes]:
+    ticks, time_type, rules, duplicates = times
+    status, placed = np.zeros(series.row_count, np.uint8), None
+    schedule, schedules = _find_schedules(ticks, series.row_count)
+    if not is_tidy(schedules):
+        table = np.column_stack([series.values] + ([] if drivers is None else [drivers]))
+        table, ticks, status, placed = tidy(table, schedules.take(schedule), duplicates)
+        series = ticks.like(np.ascontiguousarray(table[:, 0]))
+        drivers = None if drivers is None else table[:, 1:]
+        schedule, schedules = _find_schedules(ticks, series.row_count)
+    timeline = Timeline(schedule, schedules, time_type, rules)
+    return Arranged(series, placed=placed, drivers=drivers), timeline, status
+
+
+def _rewrite(data: Arranged, timeline: Timeline) -> tuple[Arranged, Timeline]:
+    """The series with zeros added or strays left out, and the calendars that they then show."""
+    rewrite = with_zeros if timeline.rules.sparse else without_strays
+    series, ticks, drivers, placed = rewrite(data.series, data.drivers, timeline)
+    rules = timeline.rules._replace(sparse=False, keep_all=True)
+    new, timeline, _ = _in_order(series, drivers, Times(ticks, timeline.time_type, rules, "first"))
+    new.placed = _moved(_moved(data.placed, placed), new.placed)
+    return new, timeline
+
+
+def _moved(first: Ints | None, then: Ints | None) -> Ints | None:
+    if first is None or then is None:
+        return then if first is None else first
+    return np.where(first < 0, -1, then[first])
+
+
+def _fail(status: Codes, schedule: Ints, faulty: Bools, code: Code) -> None:
+    if faulty.any():
+        status[faulty[schedule] & (status == 0)] = code
 
 
 def _piece_size(drivers: int) -> int:
@@ -232,16 +285,6 @@ def cut_by_load(load: Ints, drivers: int) -> Iterator[slice]:
     """Cuts items into pieces, given the number of readings before each item and after the last."""
     cuts = np.unique(np.searchsorted(load[:-1], np.arange(0, load[-1], _piece_size(drivers))))
     return (slice(a, b) for a, b in pairwise([*cuts.tolist(), load.size - 1]) if a < b)
-
-
-def _take_timeline(timeline: Timeline, rows: Rows) -> Timeline:
-    schedule = timeline.clock.schedule[rows]
-    if 0 < schedule.size < timeline.ticks.row_count:  # work on all schedules would outweigh theirs
-        used, schedule = np.unique(schedule, return_inverse=True)
-        return Timeline(schedule, timeline.ticks.take(used), timeline.time_type, timeline.freq)
-    shared = copy(timeline)
-    shared.clock = timeline.clock._replace(schedule=schedule)
-    return shared
 
 
 def _find_schedules(ticks: Panel, count: int) -> tuple[Ints, Panel]:

@@ -22,8 +22,10 @@ class Tidied(NamedTuple):
 
 
 def is_tidy(ticks: Panel) -> bool:
-    if not ticks.lengths.all() or is_missing(ticks.values).any():
+    if not ticks.lengths.all() or is_missing(ticks.first).any():
         return False
+    if ticks.values.dtype.kind == "f" and is_missing(ticks.last).any():
+        return False  # a missing time anywhere else does not rise
     rising = ticks.values[1:] > ticks.values[:-1]
     rising[ticks.bounds[1:-1] - 1] = True
     return bool(rising.all())

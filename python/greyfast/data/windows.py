@@ -51,6 +51,8 @@ class Windows(NamedTuple):
     def tasks(self, data: Arranged, h: int) -> Iterator[tuple[Rows, Readings, Horizon]]:
         """Batches of the windows, each with the horizon of its next `h` readings."""
         even, seasons = data.even()[self.series], data.seasons()
+        if data.timeline:  # a model may want the times of the others as they were
+            even &= data.timeline.plain[data.timeline.clock.schedule[self.series]]
         for piece in cut_by_load(offsets_of(self.known + h), data.driver_count):
             for is_even in True, False:
                 chosen = even[piece] == is_even
@@ -65,7 +67,8 @@ class Windows(NamedTuple):
         if data.timeline and not even:  # each is then resampled by its own mean interval
             timed, ticks = self.on_schedules(data)
             heads = kernels.copy_runs(ticks, timed.start, self.known)
-            times, at = Times(heads, data.timeline.time_type, None, None), timed.following(ticks, h)
+            times = Times(heads, data.timeline.time_type, data.timeline.rules.for_parts())
+            at = timed.following(ticks, h)
         if data.drivers is not None:
             future = self.following(data.drivers, h)
             drivers = Drivers(data.drivers[runs(self.start, self.known)], future)

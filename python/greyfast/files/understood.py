@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from greyfast.data.time.timeline import Timeline
 from greyfast.files.measures import JOINT
 from greyfast.files.parts import Part
 from greyfast.files.rows import ID, TIME, VALUE, RowReader
@@ -130,33 +128,15 @@ def frequency_of(rows: pl.DataFrame) -> str:
     uneven = clock.spacing[schedules] == Spacing.UNEVEN
     if 2 * uneven.sum() > uneven.size:
         step = float(np.median(timeline.step_duration[schedules[uneven]]))
-        words, count = (
-            f"irregular, about {_span(step, timeline.time_type.unit)} apart",
-            int(uneven.sum()),
-        )
+        apart = timeline.time_type.describe(step * timeline.time_type.per_day)
+        words, count = f"irregular, about {apart} apart", int(uneven.sum())
     else:
         uses = Counter[str]()
         for schedule, series in zip(
             *np.unique(schedules[~uneven], return_counts=True), strict=True
         ):
-            uses[_calendar(timeline, schedule)] += int(series)
+            uses[timeline.describe(schedule)] += int(series)
         ((words, count),) = uses.most_common(1)
     if large:
         return f"{words} (the first series)"
     return words if count == clock.schedule.size else f"{words} ({count:,} of the series)"
-
-
-def _calendar(timeline: Timeline, schedule: int) -> str:
-    words = timeline.describe(schedule)
-    if words.startswith(("evenly", "on days")):
-        step = _span(timeline.step_duration[schedule], timeline.time_type.unit)
-        return f"evenly spaced, {step} apart"
-    return words.replace(" 1 month(s)", " 1 month").replace("(s)", "s")
-
-
-def _span(step: float, unit: str | None) -> str:
-    if unit is None:
-        return f"{step:.4g}"
-    if step < 1:
-        return str(timedelta(seconds=round(step * 86_400, 6 if step < 1e-3 else 0)))
-    return "1 day" if step == 1 else f"{round(step, 1):g} days"

@@ -38,6 +38,7 @@ def forecast(
     at: Any = None,
     fallback: Forecaster | None = None,
     duplicates: str | None = None,
+    absent: str | None = None,
     id_col: str = "unique_id",
     time_col: str = "ds",
     target_col: str = "y",
@@ -59,6 +60,7 @@ def forecast(
         at: In place of `h`, the times to forecast for every series.
         fallback: The model for series that fail or have suspect forecasts.
         duplicates: What different readings at one time mean: "mean", "first" or "last".
+        absent: "zero" if a time with no row had a reading of 0. By default it is missing.
         id_col: The column that tells the series apart.
         time_col: The column of dates or numbers.
         target_col: The column of readings.
@@ -69,7 +71,7 @@ def forecast(
     Returns:
         A table of the same kind as `df`, sorted by id: the id, the time and a column per model.
     """
-    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates)
+    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates, absent)
     chosen, levels = read_models(models, (id_col, time_col)), distinct_levels(level)
     check_drivers(chosen, fallback, X_df is not None, "X_df=")
     table = read_table(df, options, X_df)
@@ -93,6 +95,7 @@ def fit(
     freq: Any = None,
     fallback: Forecaster | None = None,
     duplicates: str | None = None,
+    absent: str | None = None,
     id_col: str = "unique_id",
     time_col: str = "ds",
     target_col: str = "y",
@@ -102,7 +105,7 @@ def fit(
 
     Where a model needs drivers, they are by default all the other columns of `df`.
     """
-    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates)
+    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates, absent)
     chosen = read_models(models, (id_col, time_col))
     table = read_history(df, options, chosen, fallback)
     table.readings = readings = table.readings.copy()

@@ -25,6 +25,7 @@ class TableOptions(NamedTuple):
     X_cols: Sequence[str] | None
     freq: Any
     duplicates: str | None
+    absent: str | None = None
 
 
 def distinct_levels(level: Any) -> Levels:
@@ -50,13 +51,13 @@ def read_table(df: Any, options: TableOptions, with_drivers: Any = None) -> Long
     # narwhals takes longer to import than all of greyfast, so users of arrays are spared it.
     from greyfast.frames.table import Columns, LongTable, column_names
 
-    columns, X_cols, freq, duplicates = options
+    columns, X_cols, freq, duplicates, absent = options
     names = [X_cols] if isinstance(X_cols, str) else list(X_cols or ())
     if with_drivers is not None and not names:
         names = [name for name in column_names("X_df", with_drivers) if name not in columns]
         if not names:
             raise ValueError(f"drivers are needed, but there is no column beside {columns}")
-    return LongTable(df, Columns(*columns), names, freq, duplicates)
+    return LongTable(df, Columns(*columns), names, freq, duplicates, absent)
 
 
 def read_history(

@@ -33,6 +33,7 @@ def compare(
     freq: Any = None,
     fallback: Forecaster | None = None,
     duplicates: str | None = None,
+    absent: str | None = None,
     id_col: str = "unique_id",
     time_col: str = "ds",
     target_col: str = "y",
@@ -49,7 +50,7 @@ def compare(
     levels = read_levels(check_number("level", level, 0))
     if id_col in ("model", "rank", *METRICS):
         raise ValueError(f"the result has a column {id_col!r} of its own: rename the id column")
-    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates)
+    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates, absent)
     chosen = read_models(models, ())
     chosen += [baseline for baseline in (Naive(), Drift()) if baseline not in chosen]
     chosen = read_models(chosen, (*options.columns, "cutoff"))

@@ -10,6 +10,7 @@ from greyfast.data.arrays import as_panel
 from greyfast.data.drivers import Drivers
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Readings, Times
+from greyfast.data.time.frequency import choose_frequency
 from greyfast.frames.columns import Column, TimeColumn, read_numbers, take
 from greyfast.frames.grouping import find_groups
 from greyfast.limits import MAX_DRIVERS, MAX_LENGTH, check_size
@@ -106,6 +107,7 @@ class LongTable:
         driver_names: Sequence[str],
         freq: Any,
         duplicates: str | None,
+        absent: str | None = None,
     ) -> None:
         frame, columns = _read_long(df, columns, driver_names)
         if len(set(columns)) < 3:
@@ -122,9 +124,11 @@ class LongTable:
         series = Panel.from_lengths(values, lengths)
         check_size("the length of a series", series.longest, MAX_LENGTH)
         check_size("the number of drivers", len(drivers), MAX_DRIVERS)
+        freq = choose_frequency(freq, self.times.example.to_native(), self.times.time_type)
+        times = Times.of(series.like(ticks[rows]), self.times.time_type, freq, duplicates, absent)
         self.readings = Readings(
             series,
-            Times.of(series.like(ticks[rows]), self.times.time_type, freq, duplicates),
+            times._replace(rules=times.rules._replace(rounded=True)),
             Drivers(np.column_stack(drivers), np.empty((series.row_count, 0, len(drivers))))
             if drivers
             else None,

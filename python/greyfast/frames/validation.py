@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from greyfast.evaluation.backtest import Backtest, Plan, backtest
 from greyfast.frames.arguments import (
     Models,
@@ -15,7 +17,7 @@ from greyfast.frames.arguments import (
 )
 from greyfast.pipeline.forecaster import Forecaster
 from greyfast.pipeline.results import Levels, columns_of
-from greyfast.status import warn
+from greyfast.status import Advice, warn
 
 if TYPE_CHECKING:
     from greyfast.frames.table import LongTable
@@ -32,6 +34,7 @@ def cross_validate(
     freq: Any = None,
     fallback: Forecaster | None = None,
     duplicates: str | None = None,
+    absent: str | None = None,
     id_col: str = "unique_id",
     time_col: str = "ds",
     target_col: str = "y",
@@ -52,7 +55,7 @@ def cross_validate(
         A table of the same kind as `df`, sorted by id, cutoff and time: the id, the time, `cutoff`,
         the reading and a column per model. A window with no reading before its cutoff is left out.
     """
-    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates)
+    options = TableOptions((id_col, time_col, target_col), X_cols, freq, duplicates, absent)
     chosen, levels = read_models(models, (*options.columns, "cutoff")), distinct_levels(level)
     table, test = hold_out(df, options, chosen, Plan.of(h, n_windows, step_size), fallback, levels)
     frame = tabulate(table, test, levels)
@@ -71,7 +74,8 @@ def hold_out(
     data = table.readings.arrange()
     table.readings.refuse_wrong_freq(data.status)
     test = backtest(models, data, plan, fallback, levels)
-    warn(test.outcomes, table.ids_of)
+    advice = None if data.advice is None else data.advice & ~np.uint8(Advice.LONE)
+    warn([outcome._replace(advice=advice) for outcome in test.outcomes], table.ids_of)
     return table, test
 
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from greyfast import frames
 from greyfast.data.horizon import Horizon
+from greyfast.data.time.calendars import BUSINESS_DAYS
+from greyfast.data.time.frequency import Frequency
 from greyfast.extras import needs
 from greyfast.models.autogrey.model import AutoGrey
 from greyfast.models.baselines import Drift
@@ -25,6 +27,7 @@ with needs("sktime"):
 __all__ = ["GreyForecaster"]
 
 _TABLES = ["pd.DataFrame", "pd-multiindex", "pd_multiindex_hier"]
+_BUSINESS_DAYS = Frequency("'B'", 1, BUSINESS_DAYS, firm=False)
 
 
 class GreyForecaster(BaseForecaster):
@@ -81,9 +84,11 @@ class GreyForecaster(BaseForecaster):
         self._readings, self._drivers = y.copy(), None if X is None else X.copy()
         values, times = _numbers(y)[:, 0], _plain(y.index.get_level_values(-1))
         drivers = None if X is None else _numbers(X.reindex(y.index))
+        # A single working week does not show that the weekend is closed.
+        freq = _BUSINESS_DAYS if getattr(self.cutoff, "freqstr", None) == "B" else None
         if y.index.nlevels == 1:
             self.instances_ = None
-            self.model_ = model.fit(values, t=times, X=drivers, fallback=self.fallback)
+            self.model_ = model.fit(values, t=times, X=drivers, freq=freq, fallback=self.fallback)
             return self
 
         series, self.instances_ = _instances(y.index)
@@ -91,7 +96,9 @@ class GreyForecaster(BaseForecaster):
         named = {} if drivers is None else {f"x{j}": each for j, each in enumerate(drivers.T)}
         table = pd.DataFrame({"unique_id": ids, "ds": times, "y": values, **named}, copy=False)
         table = table.take(np.argsort(series, kind="stable"))
-        (state,) = frames.fit(table, model, fallback=self.fallback, X_cols=list(named)).states
+        (state,) = frames.fit(
+            table, model, freq=freq, fallback=self.fallback, X_cols=list(named)
+        ).states
         self.model_ = Fit(state, "ragged")
         return self
 

@@ -15,6 +15,7 @@ class Spacing(IntEnum):
     EVEN = 0
     GAPPY = 1  # on a regular grid, with some points absent
     UNEVEN = 2
+    STRAYS = 3  # not yet known, since a few times lie far from the rest
 
 
 class Sampling(IntEnum):
@@ -72,13 +73,6 @@ def copy_runs(values: Array, starts: Ints, lengths: Ints) -> Panel:
     out = Panel.from_lengths(np.empty(lengths.sum(), np.int64), lengths)
     launch("copy_runs", out.row_count, 2 * out.values.size, values.view(np.int64), starts, out)
     return out.like(out.values.view(values.dtype))
-
-
-def measure_steps(times: Panel, step: Floats) -> Codes:
-    """Turns times into positions and fills in `step`, both in place, and returns the spacing."""
-    spacing = np.empty(times.row_count, np.uint8)
-    launch("measure_steps", times.row_count, 5 * times.values.size, times, step, spacing)
-    return spacing
 
 
 def survey(series: Panel, clock: Clock, sampling: Sampling, shortest: int) -> GridPlan:

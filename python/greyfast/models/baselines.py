@@ -7,6 +7,7 @@ import numpy as np
 
 from greyfast.data.grid import Grid
 from greyfast.data.readings import Arranged
+from greyfast.data.time.timing import Timing
 from greyfast.kernels import series as kernels
 from greyfast.panel import Floats, Panel
 from greyfast.pipeline.forecaster import Forecaster
@@ -20,6 +21,7 @@ class _RandomWalk(Forecaster):
 
     _drifts: ClassVar[bool]
     _warm_up = 1
+    _timing = Timing.ELAPSED
 
     def _shortest(self, drivers: int) -> int:
         return 1 + self._drifts

@@ -28,6 +28,7 @@ class BatchSolution:
 
     @np.errstate(all="ignore")
     def __init__(self, model: Solver, data: Arranged, learnt: Record | None = None) -> None:
+        data = data.timed(model._timing)
         self.data = data = (data if model._driver_use else data.without_drivers()).within(
             model._window
         )

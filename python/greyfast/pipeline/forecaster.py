@@ -47,6 +47,7 @@ class Forecaster(Solver, Described):
         level: float | Sequence[float] | None = None,
         freq: Any = None,
         duplicates: str | None = None,
+        absent: str | None = None,
         fallback: Forecaster | None = None,
         return_status: bool = False,
     ) -> Any:
@@ -55,7 +56,7 @@ class Forecaster(Solver, Described):
         if t is None and type(y) is not np.ndarray:
             t = times_in_index(y)
         single = layout == "single"
-        untimed = t is None and at is None and freq is None and duplicates is None
+        untimed = t is None and at is None and freq is None and duplicates is absent is None
         plain = untimed and X is None and X_future is None and fallback is None and level is None
         if plain and (out := self._shortcut(source, read_h(h))):
             if not (return_status or (out.status[0] if single else np.count_nonzero(out.status))):
@@ -63,7 +64,7 @@ class Forecaster(Solver, Described):
             redo(self, Arranged(as_panel(source)), Horizon(read_h(h)), out)
             result = Forecast(out.values, self._outcome(out.status, 0))
         else:
-            readings = self._read(source, layout, t, X, freq, duplicates, fallback)
+            readings = self._read(source, layout, t, X, freq, duplicates, absent, fallback)
             horizon = Horizon.of(h, at, readings, X_future)
             (result,) = run([self], readings, horizon, fallback, read_levels(level))
         answer = result.deliver(single, return_status, level)
@@ -78,6 +79,7 @@ class Forecaster(Solver, Described):
         X: Any = None,
         freq: Any = None,
         duplicates: str | None = None,
+        absent: str | None = None,
         fallback: Forecaster | None = None,
     ) -> Fit:
         """Fits the model to each series.
@@ -91,6 +93,7 @@ class Forecaster(Solver, Described):
                 list of tables. Rows past the last reading are the drivers' future.
             freq: The step of the forecast for irregular times. Regular ones must agree with it.
             duplicates: What different readings at one time mean: "mean", "first" or "last".
+            absent: "zero" if a time with no row had a reading of 0. By default it is missing.
             fallback: The model for series that fail or have suspect forecasts.
 
         Raises:
@@ -98,7 +101,7 @@ class Forecaster(Solver, Described):
         """
         source, layout = read_series(y)
         t = times_in_index(y) if t is None else t
-        readings = self._read(source, layout, t, X, freq, duplicates, fallback).copy()
+        readings = self._read(source, layout, t, X, freq, duplicates, absent, fallback).copy()
         state = FitState(self, readings, readings.arrange(), fallback)
         if layout == "single":
             state.outcome.raise_if_lost()
@@ -124,10 +127,11 @@ class Forecaster(Solver, Described):
         X: Any,
         freq: Any,
         duplicates: str | None,
+        absent: str | None,
         fallback: Forecaster | None,
     ) -> Readings:
         check_drivers([self], fallback, X is not None, "X=")
-        readings = Readings.of(source, t, freq, duplicates)
+        readings = Readings.of(source, t, freq, duplicates, absent)
         if X is None:
             return readings
         series = as_panel(source)

@@ -1,5 +1,6 @@
 """Prediction intervals for every forecaster, from its errors at the last few origins."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from greyfast.data.drivers import Drivers, take_rows
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged, Readings, Times
 from greyfast.data.time.ticks import TimeType
+from greyfast.data.time.timeline import Rules
 from greyfast.data.windows import Windows
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Clock, Sampling, Spacing
@@ -41,6 +43,7 @@ def write_bands(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -
     """Writes any bands that are asked for around the forecasts in `out`."""
     if out.levels:
         with np.errstate(all="ignore"):
+            data = data.timed(model._timing)
             _write(model, data if model._driver_use else data.without_drivers(), horizon, out)
 
 
@@ -65,7 +68,8 @@ def _write(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> Non
     if data.timeline:
         clock = data.timeline.clock
         dense &= clock.spacing[clock.schedule[rows]] != Spacing.UNEVEN
-    for prepare, marked in (_filled, dense), (_timed, ~dense):
+    rules = (data.timeline.rules if data.timeline else Rules()).for_parts()
+    for prepare, marked in (_filled, dense), (partial(_timed, rules), ~dense):
         if (chosen := np.flatnonzero(marked)).size:
             own = prepare(readings.take(chosen), positions.take(chosen)).arrange()
             part = out.take(rows[chosen])
@@ -91,12 +95,14 @@ def _nearly_complete(positions: Panel, strict: bool) -> Bools:
     count = positions.lengths - 1 if strict else np.minimum(positions.lengths - 1, _RECENT)
     span = positions.last - positions.values[positions.bounds[1:] - 1 - count]
     dense: Bools = span <= count * (1 if strict else 4 / 3)
+    if strict:  # drivers are not filled in, so each reading must keep its row
+        dense &= positions.reduce(np.logical_and, positions.values % 1 == 0)
     return dense
 
 
 def _filled(readings: Readings, positions: Panel) -> Readings:
     """Readings at whole positions, interpolated to all those between."""
-    count, first = positions.row_count, positions.first
+    count, first = positions.row_count, np.ceil(positions.first)
     clock = Clock(np.arange(count), positions, np.full(count, Spacing.GAPPY, np.uint8))
     lengths = (positions.last - first).astype(np.int64) + 1
     grid = np.column_stack([first, np.ones(count)])
@@ -104,8 +110,8 @@ def _filled(readings: Readings, positions: Panel) -> Readings:
     return readings._replace(source=Panel.from_lengths(values, lengths))
 
 
-def _timed(readings: Readings, positions: Panel) -> Readings:
-    return readings._replace(times=Times(positions, TimeType(), None, None))
+def _timed(rules: Rules, readings: Readings, positions: Panel) -> Readings:
+    return readings._replace(times=Times(positions, TimeType(), rules))
 
 
 def _misses(model: Solver, data: Arranged) -> Floats:

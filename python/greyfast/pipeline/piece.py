@@ -1,10 +1,12 @@
 """Forecasts one piece of a batch: by the model's own kernel where it can, else the general way."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged
-from greyfast.panel import Bools, Ints, Panel, Rows
+from greyfast.panel import NO_ROWS, Bools, Ints, Panel, Rows
 from greyfast.pipeline.batch import BatchSolution
 from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import Solver
@@ -15,12 +17,18 @@ _GLANCE = 1024
 
 def forecast_piece(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> Rows:
     """Fills in the values and statuses, and gives the series that went the general way."""
-    regular = horizon.regular(data) if data.timeline else None
+    most, regular, aside = data, None, NO_ROWS
+    if data.timeline:
+        timeline, aside = data.timeline.mostly_timed(model._timing)
+        most = replace(data, timeline=timeline)
+        regular = horizon.regular(most)
+        regular[aside] = False
     promising = (regular is None or regular.any()) and not looks_gappy(data.series)
-    if not (promising and model._forecast_regular(data, out)):
-        out.values[:], out.status[:] = BatchSolution(model, data).forecast(horizon)
-        return slice(None)
-    return redo(model, data, horizon, out, regular)
+    if promising and model._forecast_regular(most, out):
+        return redo(model, data, horizon, out, regular)
+    out.values[:], out.status[:] = BatchSolution(model, most).forecast(horizon)
+    _solve(model, data, horizon, out, aside)
+    return slice(None)
 
 
 def redo(
@@ -28,10 +36,15 @@ def redo(
 ) -> Ints:
     """Sends the series that the model's kernel could not take the general way, and gives them."""
     gappy = out.status == Code.NOT_FINITE.value
-    if (rows := np.flatnonzero(gappy if regular is None else gappy | ~regular)).size:
+    rows = np.flatnonzero(gappy if regular is None else gappy | ~regular)
+    _solve(model, data, horizon, out, rows)
+    return rows
+
+
+def _solve(model: Solver, data: Arranged, horizon: Horizon, out: Outputs, rows: Ints) -> None:
+    if rows.size:
         solution = BatchSolution(model, data.take(rows))
         out.values[rows], out.status[rows] = solution.forecast(horizon.take(rows))
-    return rows
 
 
 def looks_gappy(series: Panel) -> bool:

@@ -12,7 +12,7 @@ from greyfast.pipeline.intervals import ROOM, write_bands
 from greyfast.pipeline.piece import forecast_piece
 from greyfast.pipeline.results import Forecast, Levels, Outputs
 from greyfast.pipeline.solution import Solver
-from greyfast.status import is_failure, wants_fallback
+from greyfast.status import Advice, is_failure, wants_fallback
 
 
 def run(
@@ -33,12 +33,15 @@ def run(
     """
     outputs = [Outputs.empty(source.row_count, horizon.h, levels) for _ in models]
     replaced = [[NO_ROWS] for _ in models]
+    advice = np.zeros(source.row_count, np.uint8)
     if made:
         outputs[0].values, outputs[0].status = made
     if levels or fallback or not made:
         with progress("series") as advance:
             for rows, data in source.pieces(horizon.h + (ROOM if levels else 0)):
                 ahead = horizon.take(rows)
+                if data.advice is not None and not made:  # a fit has given its own
+                    advice[rows] = data.advice
                 if ticks is not None:
                     ticks[rows] = ahead.ticks(data)
                 for i, model in enumerate(models):
@@ -49,10 +52,13 @@ def run(
                 advance(rows.stop / source.row_count)
     if isinstance(source, Readings):  # whoever arranges a whole batch has already looked
         source.refuse_wrong_freq(outputs[0].status)
-    return [
-        Forecast(out.values, model._outcome(out.status, source.driver_count, rescued), out.bands)
-        for model, out, rescued in zip(models, outputs, map(np.concatenate, replaced), strict=True)
-    ]
+    if horizon.at is not None:
+        advice &= ~np.uint8(Advice.LONE)
+    results = []
+    for model, out, rescued in zip(models, outputs, map(np.concatenate, replaced), strict=True):
+        outcome = model._outcome(out.status, source.driver_count, rescued)
+        results.append(Forecast(out.values, outcome._replace(advice=advice), out.bands))
+    return results
 
 
 def _forecast(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from greyfast.data.grid import Grid
 from greyfast.data.readings import Arranged
+from greyfast.data.time.timing import Timing
 from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Sampling
 from greyfast.limits import MAX_HORIZON, MAX_LENGTH, check_integer, check_size
@@ -175,6 +176,10 @@ class Solver(ABC):
     @property
     def _driver_use(self) -> DriverUse:
         return DriverUse.NONE
+
+    @property
+    def _timing(self) -> Timing:
+        return Timing.CALENDAR
 
     @property
     def _sampling(self) -> Sampling:

@@ -39,7 +39,8 @@ class FitState:
         if fallback and (rows := np.flatnonzero(wants_fallback(status))).size:
             self.rescue = BatchSolution(fallback, data.take(rows), rescued)
             replaced = rows[~is_failure(self.rescue.status)]
-        self.outcome = model._outcome(status, data.driver_count, replaced)
+        outcome = model._outcome(status, data.driver_count, replaced)
+        self.outcome = outcome._replace(advice=data.advice)
 
     def predict(self, horizon: Horizon, levels: Levels = (), rows: Ints | None = None) -> Forecast:
         """Bands and the fallback cost refits, which `rows` can limit to some of the series."""

@@ -58,6 +58,7 @@ class Report:
         threshold: float | tuple[float | None, float | None] | None = None,
         freq: Any = None,
         duplicates: str | None = None,
+        absent: str | None = None,
         fallback: Forecaster | None = None,
         id_col: str = "unique_id",
         time_col: str = "ds",
@@ -69,7 +70,8 @@ class Report:
         self.model = model = _read_model(model, fallback, (id_col, time_col))
         levels = () if level is None else read_levels(check_number("level", level, 0))
         limit, columns = read_threshold(threshold), (id_col, time_col, target_col)
-        self._source = source = read_table(df, TableOptions(columns, None, freq, duplicates))
+        options = TableOptions(columns, None, freq, duplicates, absent)
+        self._source = source = read_table(df, options)
         horizon, count = source.horizon(h, at), source.readings.row_count
         if horizon.at is not None:
             times = np.unique(horizon.at)
@@ -86,7 +88,7 @@ class Report:
         )
         self._risks = None if self.limits == Limits() else assess(figures, self.limits)
         self._order = self._rank()
-        warn([figures.result.outcome], source.ids_of)
+        warn([figures.result.outcome._replace(advice=figures.advice)], source.ids_of)
 
     @cached_property
     def table(self) -> Any:

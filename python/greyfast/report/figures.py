@@ -58,6 +58,7 @@ class Figures:
         assert self._data.timeline is not None
         self.time_type, schedules = self._data.timeline.time_type, self._data.timeline.ticks
         ticks = self._typed(schedules.take(self._data.timeline.clock.schedule).values)
+        self.advice = self._data.advice
         self.past = Paths.of(self._data.series, ticks)
         self.first, self.last, self.last_time = self.past.ends
 

@@ -15,12 +15,13 @@ from greyfast.atomic import replacing
 from greyfast.limits import MAX_CELLS
 from greyfast.panel import Array
 from greyfast.record import Record, Tree
+from greyfast.saving import upgrades
 
 T = TypeVar("T")
 FilePath = str | os.PathLike[str]
 
 # Step i rewrites a tree of version i + 1, in place, as the next version would have saved it.
-UPGRADES: tuple[Callable[[Tree], None], ...] = ()
+UPGRADES: tuple[Callable[[Tree], None], ...] = (upgrades.keep_exact_calendars,)
 VERSION = len(UPGRADES) + 1
 
 _LABEL, _CONTENTS = "greyfast.json", "fit.json"

@@ -9,6 +9,7 @@ from greyfast.data.tidy import DUPLICATES
 from greyfast.data.time import calendars
 from greyfast.data.time.frequency import Frequency
 from greyfast.data.time.ticks import TimeType, is_missing
+from greyfast.data.time.timeline import Rules
 from greyfast.limits import MAX_DRIVERS, MAX_LENGTH
 from greyfast.panel import Panel
 from greyfast.record import Record, Tree
@@ -23,6 +24,7 @@ _CALENDARS = {
     "days": calendars.DAYS,
 }
 _UNITS = (None, "D", "s", "ms", "us", "ns")
+_RULES = ("sparse", "rounded", "exact")
 _MOST_DAYS = 2**40  # far past any library's dates, and far from overflow in a calendar
 
 
@@ -56,7 +58,7 @@ def _unpack_drivers(record: Record, series: Panel) -> Drivers:
 
 
 def _pack_times(times: Times) -> Tree:
-    ticks, time_type, freq, duplicates = times
+    ticks, time_type, rules, duplicates = times
     return {
         "ticks": ticks.values,
         "shared": ticks.row_count == 1,
@@ -64,8 +66,9 @@ def _pack_times(times: Times) -> Tree:
         "zone": pack_zone(time_type.zone),
         "whole": time_type.whole,
         "durations": time_type.durations,
-        "freq": freq and _pack_frequency(freq),
+        "freq": rules.freq and _pack_frequency(rules.freq),
         "duplicates": duplicates,
+        **{rule: getattr(rules, rule) for rule in _RULES},
     }
 
 
@@ -92,7 +95,9 @@ def _unpack_times(record: Record, series: Panel) -> Times:
         record.require(((abs(days) < _MOST_DAYS) | is_missing(days)).all(), "ticks")
 
     freq, duplicates = record.optional("freq"), record.choice("duplicates", DUPLICATES)
-    return Times(ticks, time_type, freq and _unpack_frequency(freq, time_type), duplicates)
+    rules = {rule: record.value(rule, bool) for rule in _RULES}
+    frequency = freq and _unpack_frequency(freq, time_type)
+    return Times(ticks, time_type, Rules(frequency, **rules), duplicates)
 
 
 def _pack_frequency(freq: Frequency) -> Tree:
@@ -103,6 +108,7 @@ def _pack_frequency(freq: Frequency) -> Tree:
         "anchor": freq.anchor,
         "period": freq.period,
         "phase": freq.phase,
+        "firm": freq.firm,
     }
 
 
@@ -116,4 +122,5 @@ def _unpack_frequency(record: Record, time_type: TimeType) -> Frequency:
         step = record.integer("step", 1, _MOST_DAYS if calendar else 2**63 - 1)
     period = record.integer("period", 1, 12)
     anchor, phase = record.integer("anchor", 0, 31), record.integer("phase", 0, period - 1)
-    return Frequency(record.value("text", str), step, calendar, anchor, period, phase)
+    text, firm = record.value("text", str), record.value("firm", bool)
+    return Frequency(text, step, calendar, anchor, period, phase, firm)

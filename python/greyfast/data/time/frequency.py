@@ -19,6 +19,7 @@ class Frequency(NamedTuple):
     anchor: int = 0  # the day of the month; 0 leaves it to the data
     period: int = 1  # only entries whose number is `phase` modulo `period` count
     phase: int = 0
+    firm: bool = True  # or else it is the times' own, and serves only where they show no other
 
 
 _SPELLING = re.compile(r"(\d{0,9})([A-Za-z]+)(?:-([A-Za-z]{3}))?")
@@ -34,6 +35,33 @@ _DURATIONS = {
     **dict.fromkeys(("s", "S"), "s"),
     **{unit: unit for unit in ("ms", "us", "ns")},
 }
+
+
+def choose_frequency(freq: Any, times: Any, time_type: TimeType) -> Frequency | None:
+    """The user's `freq`, or else the one that pandas' periods or index bring with them."""
+    if isinstance(freq, Frequency):
+        return freq
+    given = None if freq is None else read_frequency(freq, time_type)
+    if isinstance(times, list) and times and hasattr(times[0], "freqstr"):
+        times = times[0] if len({getattr(row, "freqstr", None) for row in times}) == 1 else None
+    periods = hasattr(getattr(times, "dtype", None), "freq")
+    text = times.dtype.name[len("period[") : -1] if periods else getattr(times, "freqstr", None)
+    try:
+        own = read_frequency(text, time_type) if text else None
+    except ValueError:  # one of pandas' many others, which the times must show for themselves
+        own = None
+    if own is None or (given and not periods):
+        return given
+    if given and given[2:] != own[2:]:
+        monthly = own.calendar is calendars.MONTHS and given.anchor == MONTH_END
+        return given._replace(anchor=1) if monthly else given
+
+    chosen = given or own._replace(firm=False)
+    if periods and (chosen.anchor == MONTH_END or chosen.period > 1):
+        # pandas names periods by their ends, and their times are their starts.
+        phase = (chosen.phase + 1) % chosen.period
+        return chosen._replace(anchor=min(chosen.anchor, 1), phase=phase)
+    return chosen
 
 
 def read_frequency(freq: Any, time_type: TimeType) -> Frequency:

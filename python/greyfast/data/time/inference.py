@@ -1,121 +1,146 @@
-"""Finds the calendar that each schedule of dates follows."""
+"""Finds the calendar that each schedule follows: the kernel's, with zones and closed times."""
+
+from __future__ import annotations
 
 from typing import NamedTuple
 
 import numpy as np
 
 from greyfast.data.time import calendars
-from greyfast.data.time.calendars import CALENDARS, MONTH_END, Calendar
+from greyfast.data.time.calendars import CALENDARS
 from greyfast.data.time.frequency import Frequency
-from greyfast.data.time.ticks import TimeType
-from greyfast.panel import Bools, Floats, Ints, Panel, runs
+from greyfast.data.time.openings import Openings, find_open
+from greyfast.data.time.ticks import TimeType, elapsed
+from greyfast.kernels.calendars import FIRST_WEEKDAY, LAST_WEEKDAY, Search, find_calendars
+from greyfast.kernels.series import Spacing
+from greyfast.panel import Array, Bools, Codes, Floats, Panel, runs
 
-NO_CALENDAR = -1  # numbers, and dates at different times of day, count in ticks
+TICKS = -1  # the kind of a calendar whose steps are all of one length
+
+_MOST_SLOTS = 32  # of a week, to a reading
+_MONTHLY = {
+    calendars.MONTHS: 1,
+    calendars.BUSINESS_MONTH_STARTS: FIRST_WEEKDAY,
+    calendars.BUSINESS_MONTH_ENDS: LAST_WEEKDAY,
+}
+_KINDS = np.full(LAST_WEEKDAY + 1, CALENDARS.index(calendars.MONTHS), np.int8)  # by month day
+_KINDS[[0, *_MONTHLY.values()]] = TICKS, *map(CALENDARS.index, _MONTHLY)
 
 
 class Calendars(NamedTuple):
-    """For each schedule, an index into CALENDARS and what places it on that calendar."""
+    """How each schedule's times map to positions. All but those have an entry for each schedule."""
 
-    kind: Ints
-    anchor: Ints
-    time_of_day: Ints
-    origin: Ints  # the number of its first entry
+    positions: Panel
+    spacing: Codes
+    kind: Array  # an index into CALENDARS, or TICKS
+    anchor: Array  # the day of the month
+    eve: Codes  # whether each slot comes on the evening before that day
+    step: Floats  # in entries of that calendar, or in ticks
+    late: Floats  # the ticks by which the last time comes after its slot
+    misfit: Floats  # the greatest distance of a time from its slot, in steps
+    wall: Bools  # whether it counts on a zone's wall clock, as against in elapsed time
+    shifted: Bools  # whether it counts in elapsed time across a change of the clocks
+    openings: Openings
 
-    @staticmethod
-    def none(count: int) -> "Calendars":
-        return Calendars(np.full(count, NO_CALENDAR), *np.zeros((3, count), np.int64))
+    @property
+    def regular(self) -> Bools:
+        regular: Bools = self.spacing < Spacing.UNEVEN.value
+        return regular
 
 
 def infer(
-    schedules: Panel, time_type: TimeType, freq: Frequency | None, numbers: Floats, step: Floats
+    schedules: Panel, time_type: TimeType, freq: Frequency | None, sparse: bool, keep_all: bool
 ) -> Calendars:
-    """For schedules on a calendar, also fills in `numbers`, and `step` where that settles it."""
-    found = Calendars.none(schedules.row_count)
-    days, time_of_day = time_type.split(schedules.values)
-    dates = schedules.like(days)
-    undecided = np.ones(schedules.row_count, bool)
-    if time_of_day.any():
-        found.time_of_day[:] = schedules.reduce(np.minimum, time_of_day)
-        usual = dates.spread(found.time_of_day)
-        punctual = time_of_day == usual
-        if time_type.zone:  # the clocks may have skipped the usual time
-            late = ~punctual
-            punctual[late] = time_type.join(days[late], usual[late]) == schedules.values[late]
-        undecided = schedules.reduce(np.logical_and, punctual)
+    """Unless `keep_all`, dates far from the rest of their schedule get the position NaN."""
+    dates, day = time_type.holds == "dates", time_type.per_day if time_type.unit else 0
+    month_day = _MONTHLY.get(freq.calendar, 0) if freq and freq.calendar else 0
+    step = 0.0
+    if freq and (freq.firm or sparse):
+        step = freq.step * (day if freq.calendar and not month_day else 1)
+    floats = schedules.values.dtype.kind == "f"
+    keep_all = keep_all or sparse or not dates
+    search = Search(day, dates, floats, keep_all, sparse, month_day, float(step))
+    if not time_type.zone:
+        return _read(schedules, search, freq)
 
-    starts, lengths = dates.bounds[:-1], dates.lengths
-    for calendar in _candidates(freq, time_type):
-        rows = np.flatnonzero(undecided & (lengths > calendar.monthly))
-        if rows.size and calendar is not calendars.DAYS:
-            rows = _worth_trying(calendar, dates, rows)
-        if rows.size == 0:
-            continue
-        chosen = dates if rows.size == dates.row_count else dates.take(rows)
-        follows, anchor, entries = _follow(calendar, chosen)
-        if calendar is calendars.BUSINESS_DAYS and (freq is None or freq.calendar != calendar):
-            # Readings that merely avoid weekends are not a business-day series.
-            skip_weekend = entries.last - entries.first < chosen.last - chosen.first
-            single_steps = entries.reduce(np.add, _gaps(entries) == 1)
-            follows &= skip_weekend & (2 * single_steps >= chosen.lengths - 1)
-        if calendar.monthly:
-            step[rows[follows]] = entries.reduce(np.gcd, _gaps(entries))[follows]
+    offset = schedules.like(time_type.offset(schedules.values))
+    wall, steady = schedules.values + offset.values, schedules.values + offset.spread(offset.last)
+    changed = schedules.reduce(np.logical_or, wall != steady)
+    rising = np.append(wall[1:] > wall[:-1], True)
+    rising[schedules.bounds[1:] - 1] = True
+    usable = schedules.reduce(np.logical_and, rising)  # the clocks may have gone back
+    if freq and freq.calendar is None and freq.step % day == 0:  # "24h" ignores the wall clock
+        usable[:] = False
 
-        rows = rows[follows]
-        found.kind[rows] = CALENDARS.index(calendar)
-        found.anchor[rows], found.origin[rows] = anchor[follows], entries.first[follows]
-        if rows.size == schedules.row_count:
-            numbers[:] = entries.values
-        else:
-            numbers[runs(starts[rows], lengths[rows])] = entries.values[entries.spread(follows)]
-        undecided[rows] = False
-    return found
+    def read(on_wall: Bools) -> Calendars:
+        return _read(schedules.like(np.where(offset.spread(on_wall), wall, steady)), search, freq)
+
+    found = read(usable)
+    in_days = schedules.reduce(np.minimum, wall % day) == schedules.reduce(np.maximum, wall % day)
+    daily = (found.kind != TICKS) | (found.openings.period > 0) | (found.step % day == 0)
+    on_wall = usable & np.where(found.regular, daily, in_days)
+    if (changed & usable).any():
+        # Days follow the wall and hours do not, unless the other clock fits far better.
+        own, other = (np.where(c.regular, c.misfit, np.inf) for c in (found, read(usable & False)))
+        on_wall = usable & np.where(on_wall, own <= 4 * other, 4 * own < other)
+        found = read(on_wall)
+    on_wall |= found.kind != TICKS  # only the wall has months and weekdays
+    return found._replace(wall=on_wall, shifted=changed & ~on_wall)
 
 
-def _worth_trying(calendar: Calendar, dates: Panel, rows: Ints) -> Ints:
-    """A look at the first few dates spares most calendars a pass over the rest."""
-    starts, lengths = dates.bounds[rows], dates.lengths[rows]
-    anchor: Ints = np.full(rows.size, MONTH_END)
-    if calendar is calendars.MONTHS:
-        second = dates.values[starts + 1]
-        anchor = np.minimum(*map(calendars.day_of_month, (dates.values[starts], second)))
-    for k in range(2 if calendar.monthly else 8):
-        day = dates.values[starts + np.minimum(k, lengths - 1)]
-        fits = np.flatnonzero(calendar.day(calendar.number(day), anchor) == day)
-        if (
-            fits.size == 0 or dates.row_count < 100
-        ):  # a pass over a few rows costs less than looking
-            return rows[fits]
-        rows, starts, lengths, anchor = rows[fits], starts[fits], lengths[fits], anchor[fits]
-    return rows
+def _read(ticks: Panel, search: Search, freq: Frequency | None) -> Calendars:
+    positions, (spacing, month_day, eve, step, late, misfit) = find_calendars(ticks, search)
+    if not search.floats and (rows := np.flatnonzero(late)).size:
+        late[rows] = _sharpened(ticks.take(rows), late[rows])
+    count, kind = ticks.row_count, _KINDS.take(month_day)
+    no = np.zeros(count, bool)
+    found = Calendars(
+        positions, spacing, kind, month_day, eve, step, late, misfit, no, no, Openings.always(count)
+    )
+    return _close(found, ticks, search, freq) if search.dates else found
 
 
-def _gaps(entries: Panel) -> Ints:
-    gaps: Ints = np.diff(entries.values, prepend=0)
-    gaps[entries.bounds[:-1]] = 0
-    return gaps
+def _sharpened(ticks: Panel, late: Floats) -> Floats:
+    """Floats blur years of nanoseconds, which must not carry a slot back across midnight."""
+    blur = 8 * np.spacing(elapsed(ticks.last, ticks.first))
+    unit = 10 ** np.ceil(np.log10(np.maximum(blur, 1))).astype(np.int64)
+    due = ticks.last - np.rint(late).astype(np.int64)
+    return np.where(unit > 1, ticks.last - (due + unit // 2) // unit * unit, late)
 
 
-def _candidates(freq: Frequency | None, time_type: TimeType) -> list[Calendar]:
-    """A few dates can lie on several calendars, and then `freq` says which is meant."""
-    wanted = freq.calendar if freq else None
-    if freq and wanted == calendars.DAYS and freq.step == 1:
-        return [calendar for calendar in CALENDARS if calendar != calendars.BUSINESS_DAYS]
-    if (
-        freq and wanted is None and freq.step % time_type.per_day == 0
-    ):  # "24h" ignores the wall clock
-        return []
-    if wanted == calendars.DAYS:
-        return list(CALENDARS)
-    return sorted(CALENDARS, key=lambda calendar: calendar != wanted)
+def _close(found: Calendars, ticks: Panel, search: Search, freq: Frequency | None) -> Calendars:
+    """Takes the closed times out of the calendars that have slots of a day or less."""
+    day, business = search.day, bool(freq and freq.calendar is calendars.BUSINESS_DAYS)
+    rows = np.flatnonzero(found.regular if business else found.spacing == Spacing.GAPPY.value)
+    if rows.size == 0:
+        return found
+    positions, step = found.positions, found.step[rows]
+    # The tables of a week's slots must not dwarf the readings.
+    enough = 7 * day <= _MOST_SLOTS * step * positions.take(rows).lengths
+    rows = rows[(found.kind[rows] == TICKS) & (step % 1 == 0) & (day % step == 0) & enough]
 
+    groups, closing = [], np.zeros(ticks.row_count, bool)
+    for length in np.unique(found.step[rows]).astype(np.int64).tolist():
+        own, per_day = rows[found.step[rows] == length], day // length
+        last_slot = ticks.last[own] - np.rint(found.late[own]).astype(np.int64)
+        latest = (last_slot // length + 3 * per_day) % (7 * per_day)  # 1970 began on a Thursday
+        learn = search.step != length  # a freq asks for every one of its steps
+        is_open = find_open(positions.take(own), latest, per_day, business and per_day == 1, learn)
+        closing[own] = closes = ~is_open.all(axis=(1, 2))
+        groups.append((own[closes], is_open[closes], latest[closes]))
+        if per_day == 1:
+            working = (is_open[:, :, 0] == (np.arange(7) < 5)).all(axis=1)
+            found.kind[own[working]] = CALENDARS.index(calendars.BUSINESS_DAYS)
+    if not closing.any():
+        return found
 
-def _follow(calendar: Calendar, dates: Panel) -> tuple[Bools, Ints, Panel]:
-    """Whether each row of days lies on the calendar, its anchor, and its days' numbers."""
-    entries = dates.like(calendar.number(dates.values))
-    anchor = np.full(dates.row_count, MONTH_END)
-    if calendar is calendars.DAYS or dates.row_count == 0:
-        return np.ones(dates.row_count, bool), anchor, entries
-    if calendar is calendars.MONTHS:
-        anchor = dates.reduce(np.minimum, calendars.day_of_month(dates.values))
-    on_calendar = calendar.day(entries.values, dates.spread(anchor)) == dates.values
-    return dates.reduce(np.logical_and, on_calendar), anchor, entries
+    openings = Openings.of(ticks.row_count, groups)
+    for rows, _, _ in groups:
+        if rows.size:
+            steps = openings.positions(rows, positions.take(rows))
+            positions.values[runs(positions.bounds[rows], steps.lengths)] = steps.values
+            even = steps.reduce(np.logical_and, steps.values == steps.steps())
+            found.spacing[rows] = np.where(even, Spacing.EVEN, Spacing.GAPPY)
+    by_days = closing & (found.kind != TICKS)  # that calendar knows its own closed days
+    found.step[by_days], openings.period[by_days] = 1, 0
+    return found._replace(openings=openings)

@@ -44,20 +44,41 @@ class TimeType:
         """The day and the time of day that a clock on the wall shows."""
         if self.per_day == 1:
             return ticks, np.zeros_like(ticks)
-        wall = ticks + self._offset(ticks) if self.zone else ticks
+        wall = ticks + self.offset(ticks) if self.zone else ticks
         days = wall // self.per_day
         return days, wall - days * self.per_day
+
+    def from_wall(self, wall: Ints) -> Ints:
+        """The ticks at which a clock on the wall shows these."""
+        return np.where(wall == NOT_A_TIME, wall, self.join(*np.divmod(wall, self.per_day)))
 
     def join(self, days: Ints, time_of_day: Ints) -> Ints:
         """The inverse of split. A time that comes twice is the first; one skipped comes late."""
         ticks = wall = days * self.per_day + time_of_day
         if self.zone:
-            before, after = self._offset(wall - self.per_day), self._offset(wall + self.per_day)
-            changed = (self._offset(wall - before) != before) & (
-                self._offset(wall - after) == after
-            )
+            before, after = self.offset(wall - self.per_day), self.offset(wall + self.per_day)
+            changed = (self.offset(wall - before) != before) & (self.offset(wall - after) == after)
             ticks = wall - np.where(changed, after, before)
         return self.if_in_range(ticks, days * float(self.per_day))
+
+    def after(self, ticks: Array, later: Array) -> Array:
+        """The times that come so many ticks later, and no time where they cannot be held."""
+        estimate: Floats = ticks + later
+        if not self.whole:
+            return estimate
+        # Unsigned, because a long span can pass the range of int64 though its end does not.
+        spans = np.rint(np.minimum(np.abs(later), 1.8e19)).astype(np.uint64)
+        np.negative(spans, out=spans, where=later < 0)
+        return self.if_in_range((ticks.view(np.uint64) + spans).view(np.int64), estimate)
+
+    def describe(self, ticks: float) -> str:
+        """A length of time in words."""
+        days = ticks / self.per_day
+        if self.unit is None:
+            return f"{ticks:.4g}"
+        if days < 1:
+            return str(timedelta(seconds=round(days * _SECONDS_A_DAY, 6 if days < 1e-3 else 0)))
+        return "1 day" if days == 1 else f"{round(days, 1):g} days"
 
     def if_in_range(self, ticks: Ints, estimate: Array) -> Ints:
         """`ticks`, with no time where an `estimate` in floats shows that they cannot be held."""
@@ -66,7 +87,7 @@ class TimeType:
             held &= estimate <= _LAST_DAY * float(self.per_day)
         return np.where(held, ticks, NOT_A_TIME)
 
-    def _offset(self, ticks: Ints) -> Ints:
+    def offset(self, ticks: Ints) -> Ints:
         """The zone's offset from UTC. It is looked up by the day, except on days of change."""
         per_second = self.per_day // _SECONDS_A_DAY
         seconds = np.clip(
@@ -102,7 +123,7 @@ class TimeType:
                 f"{name} holds a time that the type of the readings' times cannot hold"
             )
         if self.zone and not source.zone:
-            return self.join(*np.divmod(converted, self.per_day))
+            return self.from_wall(converted)
         return converted
 
 

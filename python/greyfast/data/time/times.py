@@ -1,7 +1,8 @@
 """Reads the many ways in which users spell times."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from collections.abc import Sized
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -12,11 +13,14 @@ from greyfast.data.time.ticks import TimeType
 from greyfast.panel import Array, Panel
 
 _ENDS_IN_OFFSET = re.compile(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)$")
+_ISO_WEEK = re.compile(r"\d{4}-?W\d\d(-?\d)?")
 
 
 def read_times(name: str, times: Any) -> tuple[Panel, TimeType]:
     """A row of ticks for each row of `times`."""
     if is_nested(times):
+        if len(times[0]) == 0 or np.asarray(times[0]).dtype.kind not in "fiu":
+            _refuse_mixed_zones(name, times)
         zone = zone_of(times[0])
         joined = join(name, list(map(_plain, times)) if zone else times)
         ticks, time_type = read_ticks(name, joined.values, zone)
@@ -25,6 +29,24 @@ def read_times(name: str, times: Any) -> tuple[Panel, TimeType]:
     if ticks.ndim > 2:
         raise ValueError(f"{name} must have one or two dimensions, not {ticks.ndim}")
     return Panel.from_matrix(np.atleast_2d(ticks)), time_type
+
+
+def _refuse_mixed_zones(name: str, rows: Any) -> None:
+    """Each series follows its own wall clock, and a batch has only one."""
+    zones = {_name_of_zone(row) for row in rows if isinstance(row, Sized) and len(row)}
+    if len(zones) > 1:
+        raise ValueError(
+            f"the series in {name} have different time zones ({', '.join(sorted(zones))}): "
+            "forecast each zone's series apart, or convert them all to one"
+        )
+
+
+def _name_of_zone(row: Any) -> str:
+    if not isinstance(row, list | tuple | np.ndarray):
+        return str(zone_of(row) or "none")
+    zone = getattr(row[0], "tzinfo", None)
+    # A plain offset is only that one time's, and the next may have another.
+    return "UTC" if isinstance(zone, timezone) else str(zone or "none")
 
 
 def read_ticks(name: str, times: Any, zone: tzinfo | None = None) -> tuple[Array, TimeType]:
@@ -53,16 +75,32 @@ def zone_of(times: Any) -> tzinfo | None:
 
 def times_in_index(y: Any) -> Any:
     """The index of a pandas Series, or of each in a list, if it holds dates or durations."""
-    if is_nested(y):
-        return (
-            [series.index for series in y] if _has_times(y[0]) and all(map(_has_times, y)) else None
+    if not is_nested(y):
+        return y.index if _has_times(y) else None
+    if not any(hasattr(kind, "iloc") for kind in set(map(type, y))):
+        return None
+    timed = [_has_times(series) for series in y]
+    if any(timed) and not all(timed):
+        raise ValueError(
+            f"series {timed.index(True)} of y is indexed by times, but series {timed.index(False)} "
+            "is not: give times to all of them, or to none"
         )
-    return y.index if _has_times(y) else None
+    return [series.index for series in y] if any(timed) else None
 
 
 def _has_times(series: Any) -> bool:
-    kind = getattr(getattr(series, "index", None), "inferred_type", "")
-    return kind.startswith(("date", "timedelta", "period"))
+    index = getattr(series, "index", None)
+    levels: Any = getattr(index, "levels", ())
+    if len(levels) > 1 and (any(map(_holds_times, levels)) or levels[0].dtype.kind == "O"):
+        raise ValueError(
+            "a Series with several levels in its index holds several series: pass its "
+            "reset_index() to gf.forecast, which takes an id and a time for each reading"
+        )
+    return _holds_times(index)
+
+
+def _holds_times(index: Any) -> bool:
+    return getattr(index, "inferred_type", "").startswith(("date", "timedelta", "period"))
 
 
 def _plain(times: Any) -> Array:
@@ -97,6 +135,8 @@ def _read_object(name: str, item: Any) -> Any:
     if isinstance(item, str):
         if item.strip().isdecimal():
             raise TypeError(f"{name} holds numbers as text, such as {item!r}: convert them first")
+        if _ISO_WEEK.fullmatch(item):  # its Monday, unless it names a day
+            return date.fromisoformat(item)
         return datetime.fromisoformat(item) if _ENDS_IN_OFFSET.search(item) else item
     if type(item).__name__ in ("NaTType", "NAType") or (isinstance(item, float) and item != item):
         return None

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from greyfast.extras import needs
-from greyfast.integrations.distributed.job import Job, count_votes, read_local
-from greyfast.partitions import Vote
+from greyfast.integrations.distributed.job import Job, read_local
+from greyfast.partitions import Vote, count_votes
 from greyfast.status import ForecastWarning
 
 with needs("dask"):

@@ -1,6 +1,6 @@
 """What is done to a partition of whole series, whichever library holds the partitions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -82,18 +82,6 @@ class Job:
         cheap = {"models": _StandIn(), "fallback": None, "level": None, "return_status": False}
         cheap = {name: cheap.get(name, value) for name, value in self.options.items()}
         return replace(self, options=cheap).run(df, X_df)[1].votes
-
-
-def count_votes(votes: Iterable[Vote]) -> None:
-    """Raises what a local call on all the partitions' series would."""
-    margins: dict[str, float] = {}
-    messages: dict[str, str] = {}
-    for fault, margin, message in votes:
-        margins[fault] = margins.get(fault, 0) + margin
-        messages[fault] = messages.get(fault) or message
-    for fault, message in messages.items():
-        if message and margins[fault] >= 0:
-            raise ValueError(message)
 
 
 def read_local(X_df: Any, library: str) -> nw.DataFrame[Any]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from greyfast.kernels.fallback import genetic, gmdh, network, runtime, train
+from greyfast.kernels.fallback.calendars import search
 from greyfast.kernels.fallback.grey import accumulate, corrections, diagnose, engine, ensemble
 from greyfast.kernels.fallback.series import band, resample, schedules, screen, sort, walk
 
@@ -16,7 +17,7 @@ _TWINS: dict[str, Callable[..., None]] = {
     "group_rows": sort.group_rows,
     "sort_rows": sort.sort_rows,
     "copy_runs": sort.copy_runs,
-    "measure_steps": schedules.measure_steps,
+    "find_calendars": search.find_calendars,
     "survey": resample.survey,
     "resample": resample.resample,
     "interpolate": resample.interpolate,

@@ -38,6 +38,12 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(**HELPER)(function))
 
 
+def routine(function: Function) -> Function:
+    """A part of a kernel that is too large to inline. With no wrappers, it compiles sooner."""
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
 def inlined(function: Function) -> Function:
     """For a helper that returns an array, which needs reference counting to cross a call."""
     return cast(Function, numba.njit(inline="always")(function))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from greyfast.data.time.timing import Timing
 from greyfast.kernels.series import Sampling
 from greyfast.panel import Floats
 from greyfast.pipeline.forecaster import Forecaster, check_forecaster
@@ -45,6 +46,10 @@ class Wrapper(Forecaster):
     @property
     def _driver_use(self) -> DriverUse:
         return self.base._driver_use
+
+    @property
+    def _timing(self) -> Timing:
+        return self.base._timing
 
     @property
     def _sampling(self) -> Sampling:

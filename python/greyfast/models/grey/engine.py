@@ -12,6 +12,7 @@ import numpy as np
 from greyfast.data.drivers import as_panel_of
 from greyfast.data.grid import Grid
 from greyfast.data.readings import Arranged
+from greyfast.data.time.timing import Timing
 from greyfast.kernels import grey as kernels
 from greyfast.kernels.grey import Form, GreySpec
 from greyfast.limits import check_choice
@@ -136,6 +137,10 @@ class EngineModel(Forecaster):
         """Fits the readings as they were taken, with a number for each that tells their times."""
         spec = self._spec(grid.series, 0)._replace(drivers=1)
         return GreySolution(self, grid, *kernels.fit(spec, readings, readings.like(times)))
+
+    @property
+    def _timing(self) -> Timing:
+        return Timing.ELAPSED
 
     def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
         if self._form.driven:

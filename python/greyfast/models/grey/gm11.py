@@ -6,6 +6,7 @@ import numpy as np
 
 from greyfast.data.grid import Grid
 from greyfast.data.readings import Arranged
+from greyfast.data.time.timing import Timing
 from greyfast.kernels.grey import Form, GreySpec
 from greyfast.kernels.series import Sampling
 from greyfast.limits import MAX_EPOCHS, check_choice, check_integer, check_number
@@ -86,6 +87,10 @@ class NonEquidistantGM11(GM11):
     def _check(self) -> None:
         super()._check()
         check_choice("method", self.method, ("resample", "correction", "weighted"))
+
+    @property
+    def _timing(self) -> Timing:
+        return Timing.OWN
 
     @property
     def _sampling(self) -> Sampling:

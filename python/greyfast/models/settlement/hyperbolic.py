@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from greyfast.data.grid import Grid
+from greyfast.data.time.timing import Timing
 from greyfast.kernels.grey import Form
 from greyfast.models.grey.engine import LEAST_DECAY, EngineModel, GreySolution
 from greyfast.panel import Floats, Panel
@@ -23,6 +24,7 @@ class Hyperbolic(EngineModel):
     _form = Form.HYPERBOLIC
     _printed = "S = {S0:.6g} + u / ({p:.6g} {q:+.6g} u)"
     _breakdown = Code.POLE
+    _timing = Timing.OWN
 
     def _shortest(self, drivers: int) -> int:
         return 3

@@ -56,7 +56,10 @@ def survey(
         span = _position(clock, i, last) - grid[i, 0]
         on_grid = clock.schedule.size == 0 or clock.spacing[clock.schedule[i]] != Spacing.UNEVEN
         if on_grid and sampling == Sampling.INTERPOLATE:
-            length[i] = int(span) + 1
+            grid[i, 0] = math.ceil(grid[i, 0])  # a reading may lie between two points of the grid
+            length[i] = math.floor(_position(clock, i, last)) - int(grid[i, 0]) + 1
+            if length[i] < shortest:
+                length[i], status[i] = 0, Code.TOO_SHORT
         else:
             length[i] = present
             if present > 1:

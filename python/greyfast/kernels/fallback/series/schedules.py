@@ -1,13 +1,10 @@
-"""Finds the series that share their times, and the step of those times."""
+"""Finds the series that share their times."""
 
 import numpy as np
 
 from greyfast.kernels.fallback.runtime import BEGIN, END, Task, helper, kernel, row
-from greyfast.kernels.series import Spacing
-from greyfast.panel import Codes, Floats, Ints, Panel
+from greyfast.panel import Ints, Panel
 
-_JITTER = 1e-6
-_MOST_FILL = 32
 _SLOT_BITS = 12
 
 
@@ -37,45 +34,3 @@ def match_rows(task: Task, rows: Panel, original: Ints) -> None:
         if seen[slot] < 0 or not _same(times, row(rows, seen[slot])):
             seen[slot] = i
         original[i] = seen[slot]
-
-
-@helper
-def _grid_step(t: Floats, known: float) -> float:
-    """The step of the regular grid that times from 0 lie on, or 0 if they are uneven."""
-    step = known
-    if known <= 0:
-        step = t[1]
-        for k in range(2, t.size):
-            step = min(step, t[k] - t[k - 1])
-    if not t[-1] / step <= _MOST_FILL * t.size:
-        return 0.0
-    if known > 0:
-        return known
-
-    step = t[-1] / np.rint(t[-1] / step)
-    single_steps = 0
-    for k in range(1, t.size):
-        if abs(t[k] / step - np.rint(t[k] / step)) > _JITTER:
-            return 0.0
-        single_steps += t[k] - t[k - 1] < 1.5 * step
-    return step if 2 * single_steps >= t.size - 1 else 0.0
-
-
-@kernel
-def measure_steps(task: Task, times: Panel, step: Floats, spacing: Codes) -> None:
-    for i in range(task[BEGIN], task[END]):
-        t = row(times, i)
-        for k in range(t.size - 1, -1, -1):
-            t[k] -= t[0]
-        spacing[i] = Spacing.EVEN
-        if t.size < 2:
-            continue
-        grid = _grid_step(t, step[i])
-        step[i] = grid if grid > 0 else t[-1] / (t.size - 1)
-        for k in range(1, t.size):
-            t[k] = np.rint(t[k] / grid) if grid > 0 else t[k] / step[i]
-        if grid == 0:
-            t[-1] = t.size - 1
-            spacing[i] = Spacing.UNEVEN
-        elif t[-1] != t.size - 1:
-            spacing[i] = Spacing.GAPPY

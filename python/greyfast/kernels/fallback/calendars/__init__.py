@@ -1,0 +1,1 @@
+"""Finds the calendar that each schedule follows; cpp/calendars gives the reasons."""
