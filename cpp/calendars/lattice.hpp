@@ -10,6 +10,7 @@
 namespace greyfast::calendars {
 
 constexpr double kNoFit = std::numeric_limits<double>::infinity();
+constexpr Index kFew = 16;  // times, which lie near some lattice by chance
 constexpr int kClockUnits = 7, kUnits = 32;
 
 inline double real(Index count) { return static_cast<double>(count); }
@@ -68,6 +69,8 @@ inline Fit fit_phase(const double* x, Index n, double step, double tolerance, In
   if (count < n - strays) return {};
 
   Index low = from, high = from + count - 1;
+  // Among a few times, only close ones make the others strays.
+  if (count < n && n < kFew && around(high) - around(low) > tolerance) return {};
   const double lower = around(low + count / 4), upper = around(high - count / 4);
   const double scatter = count < 8 ? around(high) - around(low) : upper - lower;
   if (reset && count == n) return {step, scatter, last, 0};

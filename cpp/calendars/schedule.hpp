@@ -12,7 +12,6 @@ namespace greyfast::calendars {
 
 constexpr double kTolerance = 0.15;  // of a step
 constexpr double kMostFill = 32;     // slots to a time, which bounds the cost of gaps
-constexpr Index kFew = 16;           // times, which lie near some lattice by chance
 
 struct Calendar {
   std::uint8_t spacing = kEven, month_day = kNotMonthly, eve = false;

@@ -78,7 +78,7 @@ Fit fit_shifted(Schedule& s, double step) {
     const bool last = k == s.n - 1;
     if (!last && !Schedule::is_odd(s.gaps[k] / step)) continue;
     if (last ? s.n - begin < 4 : ++shifts > s.strays) return {};
-    fit = fit_phase(s.x + begin, k + 1 - begin, step, 0.1, 0, s.scratch.data());
+    fit = fit_phase(s.x + begin, k + 1 - begin, step, s.n < kFew ? 0.03 : 0.1, 0, s.scratch.data());
     if (!fit) break;
     begin = k + 1;
   }

@@ -9,6 +9,7 @@ from greyfast.kernels.fallback.runtime import helper, routine
 from greyfast.kernels.series import Spacing
 from greyfast.panel import Floats
 
+FEW = 16
 CLOCK_UNITS, UNITS = 7, 32
 _SECONDS = (604_800, 86_400, 3600, 300, 60, 5, 1)
 
@@ -81,6 +82,8 @@ def fit_phase(x: Floats, step: float, tolerance: float, strays: int) -> Fit:
         return no_fit()
 
     high = low + count - 1
+    if count < n and n < FEW and _around(offsets, high) - _around(offsets, low) > tolerance:
+        return no_fit()
     lower, upper = _around(offsets, low + count // 4), _around(offsets, high - count // 4)
     scatter = _around(offsets, high) - _around(offsets, low) if count < 8 else upper - lower
     if lasted and like_last + like_other == n and count == n:

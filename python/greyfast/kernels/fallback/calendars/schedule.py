@@ -21,7 +21,6 @@ from greyfast.panel import Floats
 
 TOLERANCE = 0.15
 MOST_FILL = 32
-FEW = 16
 
 SPACING, MONTH_DAY, EVE, STEP, LATE, MISFIT = range(6)
 

@@ -8,6 +8,7 @@ from greyfast.kernels.calendars import Found, Search
 from greyfast.kernels.fallback.calendars.dates import MEAN_MONTH
 from greyfast.kernels.fallback.calendars.lattice import (
     CLOCK_UNITS,
+    FEW,
     UNITS,
     Fit,
     fit_phase,
@@ -18,7 +19,6 @@ from greyfast.kernels.fallback.calendars.lattice import (
 )
 from greyfast.kernels.fallback.calendars.months import fit_months, on_exact_months, on_months
 from greyfast.kernels.fallback.calendars.schedule import (
-    FEW,
     MOST_FILL,
     SPACING,
     STEP,
@@ -112,7 +112,7 @@ def _fit_shifted(s: Schedule, step: float) -> Fit:
         shifts += 1
         if s.x.size - begin < 4 if last else shifts > s.strays:
             return no_fit()
-        fit, begin = fit_phase(s.x[begin : k + 1], step, 0.1, 0), k + 1
+        fit, begin = fit_phase(s.x[begin : k + 1], step, 0.03 if s.x.size < FEW else 0.1, 0), k + 1
         if not fits(fit):
             break
     return fit
