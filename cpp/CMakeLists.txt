@@ -14,7 +14,7 @@ if(NOT MSVC)
 endif()
 
 add_library(greyfast_kernels STATIC
-  calendars/search.cpp grey/accumulate.cpp
+  autogrey/screen.cpp calendars/search.cpp grey/accumulate.cpp
   neural/gmdh/combinatorial.cpp neural/gmdh/gmdh.cpp neural/gmdh/layered.cpp neural/prepare.cpp
   runtime/dispatch.cpp runtime/threads.cpp
   series/resample.cpp series/schedules.cpp series/sort.cpp)

@@ -1,9 +1,9 @@
 // The one file that gets instruction-set flags. CMakeLists.txt compiles it once for each set.
 #include "lane_kernels.hpp"
 
+#include "autogrey/autogrey.hpp"
 #include "grey/diagnose.hpp"
 #include "grey/engine.hpp"
-#include "grey/ensemble.hpp"
 #include "grey/linear_map.hpp"
 #include "grey/markov.hpp"
 #include "neural/genetic.hpp"
@@ -19,7 +19,8 @@ namespace greyfast::GREYFAST_ISA {
 const LaneKernels kernels = {screen,
                              grey_fit,
                              grey_path,
-                             ensemble,
+                             autogrey,
+                             autogrey_lessons,
                              band,
                              walk,
                              diagnose,

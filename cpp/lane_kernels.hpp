@@ -2,6 +2,7 @@
 // task, and knows nothing of Python or of threads.
 #pragma once
 
+#include "autogrey/spec.hpp"
 #include "grey/spec.hpp"
 #include "neural/spec.hpp"
 #include "runtime/threads.hpp"
@@ -24,12 +25,10 @@ struct LaneKernels {
                     Matrix<const double> future, Matrix<const double> coefficients, bool in_sample,
                     Panel<double> out);
 
-  // AutoGrey, on regular series. `periods` has the length of the season for each series or for all,
-  // which is 1 without a season. An output that is not wanted has no columns, or for `fitted` no
-  // series. `misses` is for `band`.
-  void (*ensemble)(Task&, Panel<const double> series, Span<const Index> periods,
-                   Matrix<double> forecast, Matrix<double> facts, Matrix<double> misses,
-                   Panel<double> fitted, Span<std::uint8_t> status);
+  void (*autogrey)(Task&, History, Choices, Outlook, Insight);
+
+  // What AutoGrey's network would be shown at these steps of the forecast, for training it.
+  void (*autogrey_lessons)(Task&, History, Span<const Index> steps, Matrix<double> lessons);
 
   // The prediction interval at `level` percent around forecasts of series with nothing missing.
   // `misses` holds the errors one and two steps after each origin, the latest first. `steps` tells

@@ -48,6 +48,20 @@ SIX = [
 ]
 SEASONAL = [("M3", "quarterly", None), ("M3", "monthly", None)]
 
+# The MASE of greyfast 0.1.0's default.
+FIRST_RELEASE = {
+    ("M1", "yearly", None): 3.460,
+    ("M1", "quarterly", None): 1.632,
+    ("M1", "monthly", None): 1.007,
+    ("M3", "yearly", None): 2.573,
+    ("M3", "quarterly", None): 1.059,
+    ("M3", "monthly", None): 0.822,
+    ("Tourism", "yearly", None): 2.694,
+    ("Tourism", "quarterly", None): 1.422,
+    ("Tourism", "monthly", None): 1.374,
+    ("M3", "other", None): 1.770,
+}
+
 
 def geometric_mean(values):
     return float(np.exp(np.mean(np.log(values))))

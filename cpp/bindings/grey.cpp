@@ -54,21 +54,6 @@ void bind_engine(py::module_& module) {
   });
 }
 
-void bind_ensemble(py::module_& module) {
-  module.def("ensemble", [](Launch launch, Panel<const double> series, Span<const Index> periods,
-                            Matrix<double> forecast, Matrix<double> facts, Matrix<double> misses,
-                            Panel<double> fitted, Span<std::uint8_t> status) {
-    const Index count = series.count;
-    require(periods.size == 1 || periods.size == count);
-    require(status.size == count && empty_or_has_shape(facts, count, fact::kCount));
-    require(empty_or_has_shape(forecast, count, forecast.columns));
-    require(empty_or_has_shape(misses, count, misses.columns / 2 * 2));
-    require(fitted.count == 0 || (fitted.count == count && same_layout(series, fitted)));
-    launch(launch.lanes().ensemble, count, series, periods, forecast, facts, misses, fitted,
-           status);
-  });
-}
-
 void bind_corrections(py::module_& module) {
   module.def("linear_map", [](Launch launch, Matrix<const double> map, Matrix<const double> in,
                               Matrix<double> out) {
@@ -107,7 +92,6 @@ void bind_grey(py::module_& module) {
                launch(accumulate, series.count, series, order, out);
              });
   bind_engine(module);
-  bind_ensemble(module);
   bind_corrections(module);
   bind_checks(module);
 }

@@ -39,6 +39,7 @@ inline void require(bool holds) {
   if (!holds) throw std::invalid_argument("greyfast._core: the arguments do not fit together");
 }
 
+void bind_autogrey(py::module_& module);
 void bind_grey(py::module_& module);
 void bind_neural(py::module_& module);
 void bind_series(py::module_& module);

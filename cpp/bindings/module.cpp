@@ -8,6 +8,7 @@ PYBIND11_MODULE(_core, module) {
   for (const auto& set : greyfast::instruction_sets()) names.append(set.name);
   module.attr("instruction_sets") = py::tuple(names);
 
+  bind_autogrey(module);
   bind_grey(module);
   bind_neural(module);
   bind_series(module);

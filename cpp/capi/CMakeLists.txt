@@ -10,6 +10,14 @@ target_sources(greyfast PUBLIC FILE_SET HEADERS BASE_DIRS include FILES include/
 target_link_libraries(greyfast PRIVATE greyfast_kernels)
 set_property(SOURCE library.cpp PROPERTY COMPILE_DEFINITIONS GREYFAST_VERSION="${PROJECT_VERSION}")
 
+# AutoGrey's network is compiled in, as the bits of its floats.
+set(weights_file ${PROJECT_SOURCE_DIR}/python/greyfast/kernels/autogrey_weights.bin)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${weights_file})
+file(READ ${weights_file} weights HEX)
+string(REGEX REPLACE "(..)(..)(..)(..)" "0x\\4\\3\\2\\1,\n" weights "${weights}")
+file(CONFIGURE OUTPUT autogrey_weights.inc CONTENT "${weights}")
+target_include_directories(greyfast PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 # Before 1.0, a minor release may change the structs.
 set_target_properties(greyfast PROPERTIES
   DEFINE_SYMBOL GREYFAST_BUILDING

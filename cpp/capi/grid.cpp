@@ -37,7 +37,6 @@ Grid::Grid(const Batch& batch, const std::vector<Index>& chosen, Index shortest)
       tail_(count),
       spacing_(count),
       plan_(count, 2) {
-  Ragged given;
   for (const Index i : members) {
     given.values.insert(given.values.end(), batch.series[i], batch.series[i + 1]);
     given.end_row();
@@ -105,6 +104,18 @@ void Grid::read_times() {
 Clock Grid::clock(const Ragged& positions) const {
   if (!batch_.times) return {};
   return {reading(own_schedule_), positions.reading(), reading(spacing_)};
+}
+
+std::vector<double> Grid::steps_of_readings() const {
+  std::vector<double> found;
+  for (Index i = 0; i < count; ++i) {
+    for (Index k = 0; k < given.reading().length(i); ++k) {
+      const double position = batch_.times ? positions_.reading()[i][k] : static_cast<double>(k);
+      const double step = (position - plan_[i][0]) / plan_[i][1], whole = std::nearbyint(step);
+      found.push_back(std::abs(step - whole) < 1e-9 ? whole : step);
+    }
+  }
+  return found;
 }
 
 void Grid::note(const std::vector<std::uint8_t>& codes) {

@@ -43,6 +43,7 @@ class Grid {
  public:
   const std::vector<Index>& members;  // where they stand in the batch
   const Index count;
+  Ragged given;   // as the caller gave them
   Ragged series;  // a series that has failed is empty
   std::vector<std::uint8_t> status;
   Table extent;
@@ -56,6 +57,9 @@ class Grid {
   // The drivers at each point of the grid, and at the `steps` after it. Both run reading by
   // reading. A series fails if they cannot be filled in.
   std::pair<Ragged, Table> drivers(Matrix<const double> past, Matrix<const double> future);
+
+  // The step of the grid at which each given reading stands.
+  std::vector<double> steps_of_readings() const;
 
   // Screens the values at the `steps` after the grid, and writes the batch's results.
   void deliver(const Table& ahead, Status breakdown);

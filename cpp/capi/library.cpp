@@ -90,6 +90,7 @@ const char* greyfast_status_name(int32_t status) {
     case GREYFAST_DIVERGED: return "diverged";
     case GREYFAST_MISSING_DRIVER: return "missing_driver";
     case GREYFAST_TOO_FAR: return "too_far";
+    case GREYFAST_DOUBTFUL: return "doubtful";
     case GREYFAST_BAD_TIMES: return "bad_times";
     default: return "unknown";
   }

@@ -39,22 +39,4 @@ enum Score {
 };
 }  // namespace check
 
-// What AutoGrey tells of a series: the weight of each member, and two more numbers.
-namespace fact {
-enum Fact {
-  kLast,
-  kSmoothed,
-  kDrift,
-  kSmoothedDrift,
-  kRecent,
-  kLastChange,
-  kGrowth,
-  kSaturation,
-  kMembers,
-  kFinalValue = kMembers,  // of the saturating member
-  kPeriod,                 // of the season, or 1 if none was found
-  kCount,
-};
-}  // namespace fact
-
 }  // namespace greyfast

@@ -17,6 +17,7 @@ enum Status : std::uint8_t {
   kPole,
   kOutOfDomain,
   kCollinear,
+  kDoubtful = 21,  // no failure
 };
 
 }  // namespace greyfast

@@ -1,7 +1,7 @@
 """Grey models, small neural networks and their hybrids, for one short series or millions."""
 
 from greyfast import frames
-from greyfast.frames import Comparison, FrameFit, compare, fit
+from greyfast.frames import Comparison, FrameFit, compare, fit, outliers
 from greyfast.integrations.distributed import distributable
 from greyfast.kernels import info
 from greyfast.loading import load
@@ -84,5 +84,6 @@ __all__ = [
     "iago",
     "info",
     "load",
+    "outliers",
     "relational_degree",
 ]

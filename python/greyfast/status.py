@@ -37,12 +37,17 @@ class Code(IntEnum):
     TOO_FAR = 18
     NOTHING_HELD_OUT = 19
     NO_CALENDAR = 20
+    DOUBTFUL = 21
 
 
 NAMES = np.array([code.name.lower() for code in Code])
 
 CAUSES = {
     Code.SUSPECT: "the forecast flips the sign of the data or passes 10 times their largest size",
+    Code.DOUBTFUL: (
+        "the last reading is far off the series' course, so check it: AutoGrey's forecast lies "
+        "between the two"
+    ),
     Code.TOO_SHORT: "the series is too short: the model needs at least {shortest} readings",
     Code.INFINITE: "a reading is infinite",
     Code.NOT_FINITE: "the table holds NaN or an infinite value",
@@ -105,16 +110,18 @@ def _first_few(ids: Sequence[object], count: int) -> str:
 
 def is_failure(codes: Codes) -> Bools:
     """Which series have no result."""
-    return codes > Code.SUSPECT.value
+    failed: Bools = (codes > Code.SUSPECT.value) & (codes != Code.DOUBTFUL.value)
+    return failed
 
 
 def wants_fallback(codes: Codes) -> Bools:
     """Which series have no result, or one so little trusted that a fallback's replaces it."""
-    return codes > Code.OK.value
+    wanted: Bools = (codes > Code.OK.value) & (codes != Code.DOUBTFUL.value)
+    return wanted
 
 
 class ForecastWarning(UserWarning):
-    """Some series of a call failed, or have suspect forecasts, or have times that need a look."""
+    """Some series of a call failed, or have forecasts, readings or times that need a look."""
 
 
 class StatusArray:

@@ -515,3 +515,41 @@ def test_a_terminal_gets_a_readable_table(run, monkeypatch):
     assert re.search(r"\na +6 +22\n", shown)
     assert "\x1b" not in shown
     assert "20 more rows" in shown
+
+
+ODD = "id,day,y\n" + "".join(
+    f"{name},{day},{odd if day == when else 12 + day % 3 / 50}\n"
+    for name, when, odd in [("a", 17, -9999), ("b", 19, 120)]
+    for day in range(20)
+)
+
+
+def test_a_forecast_tells_of_odd_and_doubtful_readings(run):
+    result = run("forecast in.csv -H 1 --fallback Naive --status status.csv", ODD)
+    assert result.code == 0
+    assert result.table["AutoGrey"][0] == pytest.approx(12, abs=0.1)
+    assert "such as -9999 at 17 in 'a'" in result.err
+    assert "--missing" in result.err
+    assert "1 of 2 series need a look (doubtful)" in result.err
+    assert pl.read_csv("status.csv")["id", "status", "forecast"].rows() == [
+        ("b", "doubtful", "kept")
+    ]
+    assert "odd readings" not in run("forecast in.csv --missing=-9999").err
+    assert "odd readings" not in run("forecast in.csv -m Naive").err
+    assert (
+        "such as -9999" in run("forecast in.csv", ODD.replace("id,day,y", "kind,day,expected")).err
+    )
+
+
+def test_outliers_lists_them(run):
+    result = run("outliers in.csv", ODD)
+    assert result.code == 0
+    assert result.table.drop("expected").rows() == [
+        ("a", 17, -9999, "outlier"),
+        ("b", 19, 120, "doubtful"),
+    ]
+    assert result.table["expected"].to_list() == pytest.approx([12, 12], abs=0.1)
+    assert run("outliers in.csv --season 3 -o odd.xlsx").code == 0
+    assert openpyxl.load_workbook("odd.xlsx").active.max_row == 3
+    clean = run("outliers in.csv", LINE)
+    assert (clean.code, clean.out.split()) == (0, ["id,day,y,expected,kind"])

@@ -139,7 +139,7 @@ def test_any_numbers_give_a_finite_forecast_or_a_named_failure(model, y):
         warnings.simplefilter("always")
         *forecast, status = model.forecast(y, 3, level=80, return_status=True)
     forecast = np.hstack(forecast)
-    returned = (status == "ok") | (status == "suspect")
+    returned = np.isin(status, ["ok", "suspect", "doubtful"])
     assert np.isfinite(forecast[returned]).all()
     assert np.isnan(forecast[~returned]).all()
     assert [w.category for w in caught] == [gf.ForecastWarning] * int((status != "ok").any())

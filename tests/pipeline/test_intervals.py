@@ -34,9 +34,7 @@ def oracle(model, y, h, level, origins):
 
 
 @pytest.mark.parametrize("n", [4, 7, 20])
-@pytest.mark.parametrize(
-    ("model", "origins"), [(gf.GM11(), 8), (gf.Drift(), 8), (gf.AutoGrey(), 12)]
-)
+@pytest.mark.parametrize(("model", "origins"), [(gf.GM11(), 8), (gf.Drift(), 8)])
 def test_the_bounds_follow_their_formula(model, origins, n):
     (y,) = growing(1, n)
     assert_allclose(model.fit(y).interval(5, 90), oracle(model, y, 5, 90, origins), 1e-10)
@@ -96,11 +94,18 @@ def test_times_ahead_count_from_the_last_reading():
     assert_allclose(gf.Drift().fit([*y, np.nan, np.nan]).interval(2), expected[:, 2:])
 
 
-@pytest.mark.parametrize("model", [gf.GM11(window=5), gf.AutoGrey(window=6), gf.Naive(window=1)])
+@pytest.mark.parametrize("model", [gf.GM11(window=5), gf.Naive(window=1)])
 def test_a_window_slides_back_with_the_origin(model):
     (y,) = growing(1, 20)
     assert_allclose(model.fit(y).interval(3, 95), oracle(model, y, 3, 95, 8), 1e-10)
     assert np.isfinite(model.fit([np.inf, *y]).interval()).all()
+
+
+def test_the_default_draws_its_bands_from_its_window_alone():
+    (y,), model = growing(1, 20), gf.AutoGrey(window=6)
+    expected = gf.AutoGrey().forecast(y[-6:], level=95)
+    assert_array_equal(model.forecast(y, level=95), expected)
+    assert_array_equal(model.fit([np.inf, *y]).predict(level=95), expected)
 
 
 def test_a_wild_refit_does_not_set_the_width():

@@ -130,6 +130,22 @@ def test_no_crossing_contradicts_a_final_value():
     assert "later" not in set(settled["risk"])
 
 
+@pytest.mark.filterwarnings("ignore::greyfast.ForecastWarning")
+def test_a_doubtful_point_is_never_clear():
+    y = 495 + np.random.default_rng(0).normal(0, 0.2, 16)
+    df = table({"a": y, "b": np.append(y[:-1], 49.54)})
+    rows = rows_of(Report(df, threshold=(None, 500)))
+    assert [(row["risk"], row["status"]) for row in rows.values()] == [
+        ("clear", "ok"),
+        ("unknown", "doubtful"),
+    ]
+
+
+def test_a_limit_beyond_zero_is_reached():
+    df = table({"a": np.array([14, 12.5, 10.8, 9.1, 7.6, 5.9, 4.2, 2.7, 1.1])})
+    assert Report(df, threshold=(-2, None)).table["risk"].tolist() == ["expected"]
+
+
 def test_times_in_at_set_the_horizon():
     df = table({"a": K, "b": K / 100}, time=int)
     rows = rows_of(Report(df, gf.Drift(), at=[4000, 5, 20], threshold=30))

@@ -26,7 +26,8 @@ extern "C" {
 
 /* ---- The library ---- */
 
-/* What became of a series or table. Every status after GREYFAST_SUSPECT is a failure. */
+/* What became of a series or table. Every status after GREYFAST_SUSPECT is a failure, but for
+ * GREYFAST_DOUBTFUL. */
 enum greyfast_status {
   GREYFAST_OK = 0,
   GREYFAST_SUSPECT = 1, /* the forecast flips the data's sign, or passes 10 times their size */
@@ -42,7 +43,8 @@ enum greyfast_status {
   GREYFAST_DIVERGED = 11,       /* training diverged */
   GREYFAST_MISSING_DRIVER = 15, /* a driver is infinite, or missing where none can be filled in */
   GREYFAST_TOO_FAR = 18,        /* the forecast ends over 10,000 steps after the last reading */
-  GREYFAST_BAD_TIMES = 64       /* the times are not finite and rising */
+  GREYFAST_DOUBTFUL = 21, /* there is a forecast, but the last reading is far off its course */
+  GREYFAST_BAD_TIMES = 64 /* the times are not finite and rising */
 };
 
 /* A status's name in lower case, such as "too_short", or "unknown". */

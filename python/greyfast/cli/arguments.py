@@ -10,6 +10,7 @@ examples:
   greyfast forecast points.xlsx --horizon 6 --level 80 -o forecast.xlsx
   greyfast forecast points.csv --model "DGM11(accumulated=True)" --at 2027-06-30 2027-12-31
   greyfast backtest points.csv --model AutoGrey GM11 Hyperbolic
+  greyfast outliers points.csv
   greyfast report points.xlsx --since 2026-03-01 --threshold 30 -o report.html
 
 exit codes:
@@ -72,6 +73,19 @@ def parser() -> ArgumentParser:
     _add_page(report)
     _add_input(report)
 
+    outliers = add_command("outliers", "list the odd readings and the steps of every series")
+    outliers.set_defaults(model=[], fallback=None, horizon=None, level=None)
+    screening = outliers.add_argument_group("screening")
+    screening.add_argument(
+        "--season",
+        action="append",
+        metavar="STEPS",
+        help="the readings in a cycle, whose peaks are not odd (default: from the dates)",
+    )
+    _add_readings(screening)
+    _add_table_output(outliers)
+    _add_input(outliers)
+
     models = add_command("models", "list the models, or describe one", on_file=False)
     models.add_argument("name", metavar="NAME", nargs="?")
     add_command("info", "show the version, engine and threads in use", on_file=False)
@@ -105,6 +119,21 @@ def _add_models(command: ArgumentParser, name: str) -> None:
         metavar="PERCENT",
         help="add intervals, such as 80 95" if name == "forecast" else "of the band (default: 80)",
     )
+    _add_readings(group)
+    add("--fallback", metavar="MODEL", help="the model for series that fail or look wild")
+    if several:
+        add(
+            "--driver",
+            action="append",
+            default=[],
+            metavar="COL",
+            help="a column that drives the readings, as for GM1N; its future values go in further "
+            "rows, whose readings are blank",
+        )
+
+
+def _add_readings(group: Any) -> None:
+    add = group.add_argument
     add("--since", metavar="DATE", help="leave out earlier readings, as for a new load stage")
     add("--freq", help="the step for irregular times, such as 7D or MS (default: their mean)")
     add(
@@ -117,16 +146,6 @@ def _add_models(command: ArgumentParser, name: str) -> None:
         choices=("zero",),
         help="what a time with no row means, as in a table of sales (default: a missing reading)",
     )
-    add("--fallback", metavar="MODEL", help="the model for series that fail or look wild")
-    if several:
-        add(
-            "--driver",
-            action="append",
-            default=[],
-            metavar="COL",
-            help="a column that drives the readings, as for GM1N; its future values go in further "
-            "rows, whose readings are blank",
-        )
     add("--threads", type=int, metavar="N", help="for the models (default: every CPU)")
 
 

@@ -1,4 +1,4 @@
-"""`forecast`, `backtest` and `report`."""
+"""`forecast`, `backtest`, `report` and `outliers`."""
 
 import sys
 from argparse import Namespace
@@ -15,6 +15,7 @@ from greyfast.cli import models
 from greyfast.cli.destinations import Destination, check_outputs, writing
 from greyfast.cli.failures import Failures
 from greyfast.cli.messages import Exit, advice_lines, say
+from greyfast.cli.oddities import Oddities
 from greyfast.data.horizon import read_h
 from greyfast.files.cells import Kind, kind_of
 from greyfast.files.options import Options
@@ -27,13 +28,18 @@ T = TypeVar("T")
 
 
 def run(arguments: Namespace) -> Exit:
-    command = {"forecast": _forecast, "backtest": _backtest, "report": _report}[arguments.command]
+    commands = {
+        "forecast": _forecast,
+        "backtest": _backtest,
+        "report": _report,
+        "outliers": _outliers,
+    }
     job = _Job(arguments)
     # A large file comes in pieces, so the command itself warns of, or refuses, the whole.
     token = current_part.set(job.part)
     try:
         with gf.config(progress=sys.stderr.isatty()):
-            return command(job)
+            return commands[arguments.command](job)
     except pl.exceptions.PolarsError as error:  # such as a full disk
         raise OSError(str(error).splitlines()[0]) from None
     finally:
@@ -41,7 +47,7 @@ def run(arguments: Namespace) -> Exit:
 
 
 class _Job:
-    """What the three commands share. It checks the arguments before the file is read."""
+    """What the commands share. It checks the arguments before the file is read."""
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
@@ -56,6 +62,7 @@ class _Job:
         held_out = self.h + (arguments.windows - 1) * arguments.step if is_backtest else 0
         self.failures = Failures(self.models, self.fallback is not None, drivers, held_out)
         self.part = Part([], [], [])
+        self.oddities = Oddities(self.models)
         self._status = self.side_table(arguments.status)
 
     def side_table(self, path: Path | None) -> Destination | None:
@@ -77,11 +84,15 @@ class _Job:
     def keywords(self, table: Table) -> dict[str, Any]:
         """Those that `forecast`, `compare` and `Report` all take."""
         when = {"at": table.times("--at", self.at)} if self.at else {"h": self.h}
+        return {**when, "fallback": self.fallback, **self.reading(table)}
+
+    def reading(self, table: Table) -> dict[str, Any]:
+        """The keywords that say how to take the rows."""
         freq = self.arguments.freq
         if freq is not None and table.time_type.is_numeric():
             freq = _number("--freq", freq)
         rows = {"duplicates": self.arguments.duplicates, "absent": self.arguments.absent}
-        return {**when, "freq": freq, **rows, "fallback": self.fallback, **table.columns}
+        return {"freq": freq, **rows, **table.columns}
 
     def one_level(self) -> float:
         if len(self.levels) > 1:
@@ -102,7 +113,7 @@ class _Job:
     def conclude(self, table: Table) -> None:
         count_votes(self.part.votes)
         say(table.understood(self.failures.series))
-        for line in *self.failures.lines(), *advice_lines(self.part):
+        for line in *self.failures.lines(), *self.oddities.lines(), *advice_lines(self.part):
             say(line)
         if self._status:
             self._status.write([self.failures.table()])
@@ -120,6 +131,7 @@ def _forecast(job: _Job) -> Exit:
             rows, future = _split_future(rows, table) if table.drivers else (rows, None)
             result, status = gf.forecast(rows, job.models, X_df=future, **keywords)
             job.failures.add(status, lambda: result)
+            job.oddities.look(rows, job.reading(table))
             return cast(pl.DataFrame, result)
 
         cells = job.h * (3 + len(job.models) * (1 + 2 * len(job.levels)))
@@ -157,6 +169,22 @@ def _backtest(job: _Job) -> Exit:
         else:
             by_series = arguments.table == "series"
             destination.write(part.per_series if by_series else part.forecasts for part in parts)
+    destination.conclude()
+    return job.failures.exit_code
+
+
+def _outliers(job: _Job) -> Exit:
+    destination = job.destination()
+    seasons = [_number("--season", text) for text in _items(job.arguments.season)]
+    with job.open() as table:
+        keywords = {**job.reading(table), "season_length": seasons or None}
+
+        def work(rows: pl.DataFrame) -> pl.DataFrame:
+            found, status = gf.outliers(rows, **keywords, return_status=True)
+            job.failures.add(status, lambda: found)
+            return cast(pl.DataFrame, found)
+
+        destination.write(job.results(table, map(work, table.pieces(1))))
     destination.conclude()
     return job.failures.exit_code
 

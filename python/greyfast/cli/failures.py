@@ -89,10 +89,11 @@ class Failures:
         for model, status, outcome, count, ids in groups.agg(
             pl.len(), pl.col("id").head(_LISTED)
         ).rows():
+            told = "need a look" if status == Code.DOUBTFUL.name.lower() else outcomes[outcome]
             more = f" and {count - len(ids):,} more" if count > len(ids) else ""
             cut_short |= bool(more)
             lines += [
-                f"{model}: {count:,} of {self.series:,} series {outcomes[outcome]} ({status}): "
+                f"{model}: {count:,} of {self.series:,} series {told} ({status}): "
                 f"{self._causes[model][status]}",
                 f"  {', '.join(map(repr, ids))}{more}",
             ]

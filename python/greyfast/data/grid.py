@@ -103,9 +103,9 @@ class Grid:
         size: Floats = np.maximum(-low, high)
         return 1e-13 * size
 
-    def seasons(self) -> Ints | None:
-        seasons = self._data.seasons()
-        return None if seasons is None else seasons[self.rows]
+    def cycles(self) -> Floats | None:
+        cycles = self._data.cycles()
+        return None if cycles is None else cycles[self.rows] / self._stride[:, None]
 
     def steps_at(self, positions: Panel) -> Panel:
         """Turns a row of positions for each series of the batch into steps of the usable ones."""
@@ -118,6 +118,12 @@ class Grid:
     def times(self) -> Panel:
         """The step of every time that was given, whether or not its reading is missing."""
         return self.steps_at(self._data.positions())
+
+    def sources(self) -> tuple[Panel, Panel] | None:
+        """The readings and their steps, unless they are the grid itself."""
+        if self.series is self._data.series:
+            return None
+        return self._data.series.take(self.rows), self.times()
 
     def readings(self) -> tuple[Panel, Panel]:
         """The readings that are present, before any resampling, and their steps."""

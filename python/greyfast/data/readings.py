@@ -59,7 +59,7 @@ class Arranged:
     placed: Ints | None = None  # where each given reading went, if any moved
     drivers: Floats | None = None  # a row for each reading
     rounding: Floats | None = None  # for residuals, that of the series that they came from
-    known_seasons: Ints | None = None  # for parts of series, those of the whole
+    known_cycles: Floats | None = None  # for parts of series, those of the whole
     advice: Codes | None = None  # flags for the series whose times the user should look at
 
     @property
@@ -72,23 +72,23 @@ class Arranged:
 
     def take(self, rows: Rows) -> Arranged:
         """Some of the series, which no longer know the order that they were given in."""
-        each: list[Any] = [self.status, self.rounding, self.known_seasons, self.advice]
-        status, rounding, seasons, advice = (None if part is None else part[rows] for part in each)
+        each: list[Any] = [self.status, self.rounding, self.known_cycles, self.advice]
+        status, rounding, cycles, advice = (None if part is None else part[rows] for part in each)
         timeline = self.timeline and self.timeline.take(rows)
         drivers = None if self.drivers is None else take_rows(self.drivers, self.series, rows)
         series = self.series.take(rows)
-        return Arranged(series, timeline, status, None, drivers, rounding, seasons, advice)
+        return Arranged(series, timeline, status, None, drivers, rounding, cycles, advice)
 
     def pieces(self, h: int) -> Iterator[tuple[slice, Arranged]]:
         """Runs of series of about equal size, counting `h` for the forecast."""
         for rows in _cut(self.series, h, self.driver_count):
             yield rows, self if rows == slice(0, self.row_count) else self.take(rows)
 
-    def seasons(self) -> Ints | None:
-        """The steps in each series' calendar cycle: 1 if it has none, and None without times."""
-        if self.known_seasons is not None or self.timeline is None:
-            return self.known_seasons
-        return self.timeline.seasons()[self.timeline.clock.schedule]
+    def cycles(self) -> Floats | None:
+        """The steps in each series' day, week and year, or 0; and None without times."""
+        if self.known_cycles is not None or self.timeline is None:
+            return self.known_cycles
+        return self.timeline.cycles().take(self.timeline.clock.schedule, axis=0)
 
     def even(self) -> Bools:
         """Which series have sound times at equal steps. Some readings may still be missing."""
@@ -140,7 +140,7 @@ class Readings(NamedTuple):
     source: Panel | Array  # a matrix is converted only when its rows are needed
     times: Times | None = None
     drivers: Drivers | None = None
-    seasons: Ints | None = None  # for parts of series, those of the whole
+    cycles: Floats | None = None  # for parts of series, those of the whole
 
     @staticmethod
     def of(source: Panel | Array, t: Any, freq: Any, duplicates: Any, absent: Any) -> Readings:
@@ -172,12 +172,12 @@ class Readings(NamedTuple):
         return int(self.drivers.past.shape[-1]) if self.drivers else 0
 
     def take(self, rows: Rows) -> Readings:
-        source, times, drivers, seasons = self
+        source, times, drivers, cycles = self
         if times and times.ticks.row_count == self.row_count:
             times = times._replace(ticks=times.ticks.take(rows))
         drivers = drivers and drivers.take(as_panel(source), rows)
         source = source.take(rows) if isinstance(source, Panel) else source[rows]
-        return Readings(source, times, drivers, None if seasons is None else seasons[rows])
+        return Readings(source, times, drivers, None if cycles is None else cycles[rows])
 
     def copy(self) -> Readings:
         """A copy for a fit to keep, since the user is free to change the original."""
@@ -197,7 +197,7 @@ class Readings(NamedTuple):
         series = as_panel(self.source)
         drivers = self.drivers.table if self.drivers else None
         if self.times is None:
-            return Arranged(series, drivers=drivers, known_seasons=self.seasons)
+            return Arranged(series, drivers=drivers, known_cycles=self.cycles)
         rules = self.times.rules
         data, timeline, status = _in_order(series, drivers, self.times)
         schedule, spacing = timeline.clock.schedule, timeline.clock.spacing
@@ -208,7 +208,7 @@ class Readings(NamedTuple):
             data, timeline = _rewrite(data, timeline)
         _fail(status, timeline.clock.schedule, timeline.contradicted, Code.WRONG_FREQ)
         _fail(status, timeline.clock.schedule, timeline.overflows, Code.OVERFLOW)
-        data.timeline, data.status, data.known_seasons = timeline, status, self.seasons
+        data.timeline, data.status, data.known_cycles = timeline, status, self.cycles
         if not rules.keep_all:
             data.advice = advise(data.series, timeline, rules)
             if strays.any():

@@ -11,7 +11,7 @@ from greyfast.data.drivers import Drivers
 from greyfast.data.horizon import Horizon
 from greyfast.data.readings import Arranged, Readings, Times, cut_by_load
 from greyfast.kernels import series as kernels
-from greyfast.panel import Array, Ints, Panel, Rows, offsets_of, runs
+from greyfast.panel import Array, Floats, Ints, Panel, Rows, offsets_of, runs
 
 
 class Windows(NamedTuple):
@@ -50,7 +50,7 @@ class Windows(NamedTuple):
 
     def tasks(self, data: Arranged, h: int) -> Iterator[tuple[Rows, Readings, Horizon]]:
         """Batches of the windows, each with the horizon of its next `h` readings."""
-        even, seasons = data.even()[self.series], data.seasons()
+        even, cycles = data.even()[self.series], data.cycles()
         if data.timeline:  # a model may want the times of the others as they were
             even &= data.timeline.plain[data.timeline.clock.schedule[self.series]]
         for piece in cut_by_load(offsets_of(self.known + h), data.driver_count):
@@ -58,10 +58,10 @@ class Windows(NamedTuple):
                 chosen = even[piece] == is_even
                 if chosen.any():
                     rows = piece if chosen.all() else piece.start + np.flatnonzero(chosen)
-                    yield rows, *self.take(rows)._task(data, seasons, h, is_even)
+                    yield rows, *self.take(rows)._task(data, cycles, h, is_even)
 
     def _task(
-        self, data: Arranged, seasons: Ints | None, h: int, even: bool
+        self, data: Arranged, cycles: Floats | None, h: int, even: bool
     ) -> tuple[Readings, Horizon]:
         times = at = drivers = future = None
         if data.timeline and not even:  # each is then resampled by its own mean interval
@@ -73,5 +73,5 @@ class Windows(NamedTuple):
             future = self.following(data.drivers, h)
             drivers = Drivers(data.drivers[runs(self.start, self.known)], future)
         heads = kernels.copy_runs(data.series.values, self.start, self.known)
-        seasons = None if seasons is None else seasons[self.series]
-        return Readings(heads, times, drivers, seasons), Horizon(h, at, future)
+        cycles = None if cycles is None or times else cycles[self.series]
+        return Readings(heads, times, drivers, cycles), Horizon(h, at, future)

@@ -218,6 +218,27 @@ class LongTable:
             {name: values[order] for name, values in flat.items()},
         )
 
+    def per_finding(
+        self, found: Ints, columns: Mapping[str, Array], names: Column, kinds: Array
+    ) -> Any:
+        """The first `found` row at each id and time, with the one of `names` that is its kind."""
+        assert self.readings.times is not None
+        if taken := {*columns, names.name} & set(self.columns):
+            raise ValueError(f"two columns would be named {taken.pop()!r}: rename the table's own")
+        series, ticks = as_panel(self.readings.source), self.readings.times.ticks.values
+        owners = np.searchsorted(series.bounds, found, "right") - 1
+        order = np.lexsort((ticks[found], np.argsort(self.by_id())[owners]))
+        owners, found = owners[order], found[order]
+        first = np.ones(found.size, bool)
+        first[1:] = (owners[1:] != owners[:-1]) | (ticks[found[1:]] != ticks[found[:-1]])
+        owners, found = owners[first], found[first]
+        flat = {self.columns.target_col: series.values, **columns}
+        kind = take(names, kinds[found].astype(np.int64)).to_native()
+        return self.frame(
+            [take(self.ids, owners), self.times.write(ticks[found])],
+            {**{name: values[found] for name, values in flat.items()}, names.name: kind},
+        )
+
     def by_id(self) -> Ints:
         """The series in the order of their ids."""
         return np.arange(len(self.ids)) if self.id_order is None else self.id_order

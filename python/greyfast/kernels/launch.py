@@ -17,7 +17,7 @@ _WATCH_COST = 30e6  # work that is long enough to need Ctrl-C
 _NUMBA_SLOWDOWN = 8
 
 # These give each series a lane, so a task with fewer series than lanes would waste the rest.
-_BY_LANE = {"grey_fit", "grey_path", "ensemble", "band", "walk", "diagnose", "markov_correct"}
+_BY_LANE = {"grey_fit", "grey_path", "autogrey", "band", "walk", "diagnose", "markov_correct"}
 _MOST_LANES = 16
 
 _core: ModuleType | None

@@ -11,6 +11,7 @@ from greyfast.data.readings import Arranged
 from greyfast.kernels import series as kernels
 from greyfast.limits import MAX_HORIZON
 from greyfast.panel import Codes, Floats, Ints, Panel
+from greyfast.pipeline.results import Outputs
 from greyfast.pipeline.solution import Solution, Solver, reach_of
 from greyfast.record import Record, Tree
 from greyfast.status import Code, is_failure
@@ -119,10 +120,37 @@ class BatchSolution:
     def forecast(self, horizon: Horizon) -> tuple[Floats, Codes]:
         values, status = self.ahead(horizon)
         values = np.ascontiguousarray(values)
+        doubted = status == Code.DOUBTFUL.value
+        status[doubted] = Code.OK  # for the screen, which takes any other code for a failure
         kernels.screen(self._grid.extent, self._solution.breakdown, values, status)
         if self._solution.bounded:
-            status[status == Code.SUSPECT] = Code.OK
+            status[status == Code.SUSPECT.value] = Code.OK
+        status[doubted & (status == Code.OK.value)] = Code.DOUBTFUL
         return values, status
+
+    @np.errstate(all="ignore")
+    def write_bands(self, horizon: Horizon, out: Outputs) -> None:
+        """Writes the solution's own bands around the forecasts in `out`."""
+        grid, values = self._grid, out.values[self._grid.rows]
+        steps = grid.steps_at(Panel.from_matrix(horizon.positions(self.data))).matrix
+        beyond: Floats = steps - (grid.series.lengths[:, None] - 1)
+        reach = max(reach_of(beyond), 1)
+        own, later = self._solution.outlook(reach, out.levels), np.maximum(beyond - 1, 0)
+        assert own.bands is not None
+        assert out.bands is not None
+        anchor = self._solution.anchor()[:, None]
+        for level, side in np.ndindex(own.bands.shape[:2]):
+            path, outer = own.bands[level, side], np.maximum if side else np.minimum
+            bound = kernels.interpolate(Panel.from_matrix(path), Panel.from_matrix(later))
+            bound = bound.reshape(beyond.shape)
+            if (early := beyond < 1).any():  # it keeps the first step's width, within its range
+                moved = values + (path[:, :1] - own.values[:, :1])
+                edge = np.where(beyond > 0, outer(path[:, :1], anchor), moved)
+                bound = np.where(
+                    early, np.minimum(moved, edge) if side else np.maximum(moved, edge), bound
+                )
+            finite = np.nan_to_num(np.where(np.isnan(bound), values, bound))
+            out.bands[level, side] = grid.to_batch(outer(finite, values))
 
 
 def _ahead(solution: Solution, late: Ints, h: int) -> Floats:

@@ -1,4 +1,5 @@
-"""Prediction intervals for every forecaster, from its errors at the last few origins."""
+"""Prediction intervals for the forecasters that have none of their own, from their errors
+at the last few origins."""
 
 from functools import partial
 from typing import Any
@@ -16,6 +17,7 @@ from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Clock, Sampling, Spacing
 from greyfast.limits import MAX_LEVELS, check_number, check_size
 from greyfast.panel import Bools, Floats, Ints, Panel
+from greyfast.pipeline.batch import BatchSolution
 from greyfast.pipeline.piece import forecast_piece
 from greyfast.pipeline.results import Levels, Outputs
 from greyfast.pipeline.solution import Solver
@@ -41,13 +43,15 @@ def read_levels(level: Any) -> Levels:
 
 def write_bands(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> None:
     """Writes any bands that are asked for around the forecasts in `out`."""
-    if out.levels:
+    if out.levels and model._own_bands:
+        BatchSolution(model, data).write_bands(horizon, out)
+    elif out.levels:
         with np.errstate(all="ignore"):
             data = data.timed(model._timing)
             _write(model, data if model._driver_use else data.without_drivers(), horizon, out)
 
 
-def bands_from_misses(series: Panel, misses: Floats, steps: Floats | None, out: Outputs) -> None:
+def _from_misses(series: Panel, misses: Floats, steps: Floats | None, out: Outputs) -> None:
     """`steps` tells how far ahead each forecast is, unless that is 1, 2, 3 and so on."""
     assert out.bands is not None
     for level, bounds in zip(out.levels, out.bands, strict=True):
@@ -56,8 +60,8 @@ def bands_from_misses(series: Panel, misses: Floats, steps: Floats | None, out: 
 
 def _write(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> None:
     if horizon.regular(data).all() and np.isfinite(data.series.values).all():
-        known = Arranged(data.series, drivers=data.drivers, known_seasons=data.seasons())
-        bands_from_misses(known.series, _misses(model, known), None, out)
+        known = Arranged(data.series, drivers=data.drivers, known_cycles=data.cycles())
+        _from_misses(known.series, _misses(model, known), None, out)
         return
 
     out.put(slice(None), out.values, np.nan)
@@ -73,19 +77,19 @@ def _write(model: Solver, data: Arranged, horizon: Horizon, out: Outputs) -> Non
         if (chosen := np.flatnonzero(marked)).size:
             own = prepare(readings.take(chosen), positions.take(chosen)).arrange()
             part = out.take(rows[chosen])
-            bands_from_misses(own.series, _misses(model, own), steps[chosen], part)
+            _from_misses(own.series, _misses(model, own), steps[chosen], part)
             out.put(rows[chosen], part.values, part.bands)
 
 
 def _present(data: Arranged, rows: Ints) -> tuple[Readings, Panel]:
     """Some of the series without their missing readings, and the positions of the rest."""
-    series, seasons, drivers = data.series.take(rows), data.seasons(), None
+    series, cycles, drivers = data.series.take(rows), data.cycles(), None
     present = np.isfinite(series.values)  # a window may have left out an infinite one
     if data.drivers is not None:
         past = take_rows(data.drivers, data.series, rows)[present]
         drivers = Drivers(past, np.empty((rows.size, 0, data.driver_count)))
     readings = Readings(
-        series.where(present), None, drivers, None if seasons is None else seasons[rows]
+        series.where(present), None, drivers, None if cycles is None else cycles[rows]
     )
     return readings, data.positions().take(rows).where(present)
 
@@ -116,8 +120,6 @@ def _timed(rules: Rules, readings: Readings, positions: Panel) -> Readings:
 
 def _misses(model: Solver, data: Arranged) -> Floats:
     """The errors of the next two readings from each origin; NaN where the model fails."""
-    if not data.timeline and (own := model._own_misses(data)) is not None:
-        return own
     origins = model._origins
     windows = Windows.before_the_end(data.series, np.arange(1, origins + 1))
     errors = windows.following(data.series.values, 2)

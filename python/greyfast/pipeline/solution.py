@@ -18,7 +18,7 @@ from greyfast.kernels import series as kernels
 from greyfast.kernels.series import Sampling
 from greyfast.limits import MAX_HORIZON, MAX_LENGTH, check_integer, check_size
 from greyfast.panel import NO_ROWS, Codes, Floats, Ints, Panel
-from greyfast.pipeline.results import Outputs
+from greyfast.pipeline.results import Levels, Outputs
 from greyfast.record import Record, Tree
 from greyfast.status import Code, Outcome
 
@@ -41,6 +41,10 @@ class Solution(ABC):
     @abstractmethod
     def ahead(self, h: int) -> Floats:
         """The next `h` steps, a row for each series."""
+
+    def outlook(self, h: int, levels: Levels) -> Outputs:
+        """`ahead` with its bands, for a model that has its own."""
+        raise NotImplementedError
 
     def learnt(self) -> Tree:
         """What a saved fit must hold beside the readings, for `Solver._restore`."""
@@ -145,12 +149,8 @@ class Solver(ABC):
 
     @property
     def _own_bands(self) -> bool:
-        """Whether the fast path also writes any bands that `out` asks for."""
+        """Whether its fast path and its `Solution.outlook` give bands, with no refits."""
         return False
-
-    def _own_misses(self, data: Arranged) -> Floats | None:
-        """The rolling-origin errors of complete, regular series, if they need no refits."""
-        return None
 
     def _outcome(self, codes: Codes, drivers: int, replaced: Ints = NO_ROWS) -> Outcome:
         return Outcome(self.name, codes, self._shortest(drivers), replaced)

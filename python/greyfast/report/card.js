@@ -10,13 +10,17 @@ const STATES = limited
       possible: "May cross soon",
       later: "May cross later",
       clear: "Within the limit",
+      doubtful: "Check the last reading",
       unknown: "No forecast",
     }
-  : { ok: "Forecast", suspect: "Suspect forecast", failed: "No forecast" };
+  : { ok: "Forecast", suspect: "Suspect forecast", doubtful: "Check the last reading", failed: "No forecast" };
 
-const stateOf = (i) =>
-  report.risks?.[i] ?? (!known(series.forecast[i]) ? "failed" : isSuspect(i) ? "suspect" : "ok");
-const isSuspect = (i) => report.statuses[i] === "suspect" && !series.replaced[i];
+function stateOf(i) {
+  const risk = report.risks?.[i];
+  if (risk && risk !== "unknown") return risk;
+  if (!known(series.forecast[i])) return risk ?? "failed";
+  return series.replaced[i] ? "ok" : report.statuses[i];
+}
 const badge = (i) => html("span", { class: `badge ${stateOf(i)}` }, STATES[stateOf(i)]);
 const nameOf = (i) => html("bdi", {}, report.ids[i]);
 
@@ -80,8 +84,8 @@ function trouble(i) {
   if (status === "ok") return "";
   const outcome = series.replaced[i]
     ? `The forecast is that of ${report.fallback}, because`
-    : isSuspect(i)
-      ? "The forecast is suspect:"
+    : known(series.forecast[i])
+      ? `The forecast is ${status}:`
       : "There is no forecast:";
   return `${outcome} ${report.causes[status]}.`;
 }

@@ -9,6 +9,7 @@ from greyfast.limits import MAX_HORIZON
 from greyfast.panel import Array, Floats, Ints, Panel
 from greyfast.report.figures import Figures, Paths
 from greyfast.report.threshold import Crossings, Limits, Rounding, cross
+from greyfast.status import Code
 
 _FEWEST_STEPS = 240  # for which a forecast is continued in search of a crossing
 
@@ -54,8 +55,9 @@ def assess(figures: Figures, limits: Limits) -> Risks:
     margin, values = limits.margin(figures.last), figures.result.values
     crossed, lost = margin <= 0, np.isnan(values[:, 0])
     expected = ahead.found & (ahead.ticks <= figures.ticks[:, -1])
+    doubted = figures.result.outcome.codes == Code.DOUBTFUL  # it is never declared clear
     grade = np.select(
-        [crossed, expected, past.found, band.found, ahead.found, ~lost],
+        [crossed, expected, past.found, band.found, ahead.found, ~(lost | doubted)],
         list(Risk)[:-1],
         Risk.UNKNOWN,
     )

@@ -21,7 +21,7 @@ T = TypeVar("T")
 FilePath = str | os.PathLike[str]
 
 # Step i rewrites a tree of version i + 1, in place, as the next version would have saved it.
-UPGRADES: tuple[Callable[[Tree], None], ...] = (upgrades.keep_exact_calendars,)
+UPGRADES: tuple[Callable[[Tree], None], ...] = (upgrades.to_format_2,)
 VERSION = len(UPGRADES) + 1
 
 _LABEL, _CONTENTS = "greyfast.json", "fit.json"

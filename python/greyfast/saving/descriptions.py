@@ -84,7 +84,7 @@ def _unpack_option(options: Record, name: str) -> Any:
     if isinstance(value, dict):
         return unpack_model(options.part(name), object)
     if isinstance(value, list):
-        options.require(set(map(type, value)) <= {int, float}, name)
+        options.require(set(map(type, value)) <= {int, float, type(None)}, name)
         return tuple(value)
     options.require(isinstance(value, str | int | float | None), name)
     return value

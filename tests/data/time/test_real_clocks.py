@@ -93,7 +93,8 @@ def test_jitter_of_a_tenth_changes_neither_calendar_nor_season(freq, n, size, zo
     random, step = np.random.default_rng(seed), 1000 * STEPS[freq]
     jittered = shifted(exact, random.uniform(-size, size, n) * step).as_unit(unit)
     assert_array_equal(timeline(jittered).cycles(), timeline(exact).cycles())
-    y = wave(np.arange(n) / (timeline(exact).seasons()[0] + 1e-9)) + random.normal(0, 0.1, n)
+    cycle = min(filter(None, timeline(exact).cycles()[0]), default=1)
+    y = wave(np.arange(n) / cycle) + random.normal(0, 0.1, n)
     (due, expected), (ds, found) = forecast(exact, y), forecast(jittered, y)
     assert_array_equal(found, expected)
     assert abs(ds - due).max() <= pd.Timedelta(milliseconds=0.05 * step)

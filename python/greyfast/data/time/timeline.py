@@ -16,7 +16,6 @@ from greyfast.data.time.scale import Scale
 from greyfast.data.time.ticks import TimeType, elapsed, is_missing, no_time
 from greyfast.data.time.timing import Timing, at_own_times, needing, on_the_wall
 from greyfast.kernels.series import Clock, Spacing
-from greyfast.limits import MAX_SEASON
 from greyfast.panel import NO_ROWS, Array, Bools, Floats, Ints, Panel, Rows
 
 _MONTHLY = np.array([calendar.monthly for calendar in CALENDARS] + [False])  # by kind
@@ -125,14 +124,6 @@ class Timeline:
         cycles[closed] = on.openings.weekly[closed, None] * np.array([0, 1, _YEAR / 7])
         cycles[closed, 0] = on.openings.daily[closed]
         return np.where((cycles >= 2) & (self.end > 0)[:, None], cycles, 0)
-
-    def seasons(self) -> Ints:
-        """The steps in the shortest cycle, if they are a whole number or nearly; otherwise 1."""
-        cycles = self.cycles()
-        first = np.take_along_axis(cycles, (cycles > 0).argmax(axis=1)[:, None], 1)[:, 0]
-        steps = np.rint(first)
-        whole = self._on.regular & (np.abs(first - steps) < 0.004 * steps) & (steps <= MAX_SEASON)
-        return np.where(whole, steps, 1).astype(np.int64)
 
     def _compare(self, freq: Frequency) -> None:
         on, lengths, step = self._on, self._known.lengths, float(freq.step)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from functools import partial
 
 from greyfast.kernels.fallback import genetic, gmdh, network, runtime, train
+from greyfast.kernels.fallback.autogrey import autogrey
 from greyfast.kernels.fallback.calendars import search
-from greyfast.kernels.fallback.grey import accumulate, corrections, diagnose, engine, ensemble
+from greyfast.kernels.fallback.grey import accumulate, corrections, diagnose, engine
 from greyfast.kernels.fallback.series import band, resample, schedules, screen, sort, walk
 
 _TWINS: dict[str, Callable[..., None]] = {
@@ -27,7 +28,7 @@ _TWINS: dict[str, Callable[..., None]] = {
     "accumulate": accumulate.accumulate,
     "grey_fit": engine.with_tag(engine.grey_fit),
     "grey_path": engine.with_tag(engine.grey_path),
-    "ensemble": ensemble.ensemble,
+    "autogrey": autogrey.autogrey,
     "linear_map": corrections.linear_map,
     "markov_correct": corrections.markov_correct,
     "diagnose": diagnose.diagnose,

@@ -33,6 +33,12 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
+def part(function: Function) -> Function:
+    """A large part of a kernel. Python never calls it, which spares much of its compilation."""
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**unwrapped, **_OPTIONS)(function))
+
+
 def helper(function: Function) -> Function:
     """A part of a kernel. It may not allocate, which spares its arrays all reference counting."""
     return cast(Function, numba.njit(**HELPER)(function))

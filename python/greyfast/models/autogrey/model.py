@@ -1,99 +1,154 @@
 """The default forecaster."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from greyfast.data.grid import Grid
 from greyfast.data.readings import Arranged
-from greyfast.kernels import ensemble as kernels
-from greyfast.limits import MAX_SEASON, check_integer
-from greyfast.panel import Floats, Ints
+from greyfast.kernels import autogrey as kernels
+from greyfast.kernels.autogrey import MOST_CYCLES, Choices, History
+from greyfast.limits import MAX_SEASON, check_choice, check_number
+from greyfast.panel import Floats
 from greyfast.pipeline.forecaster import Forecaster
-from greyfast.pipeline.intervals import bands_from_misses
-from greyfast.pipeline.results import Outputs
+from greyfast.pipeline.results import Levels, Outputs
 from greyfast.pipeline.solution import Solution
+from greyfast.status import Code
 
-_OWN_ORIGINS = 12
-_SURE = 0.9  # the weight from which the saturating member speaks for the ensemble
+_NO_CYCLES = np.zeros((1, MOST_CYCLES))
 
 
 @dataclass(frozen=True, repr=False)
 class AutoGrey(Forecaster):
-    """An ensemble of level, drift and grey members, weighted by their errors on the series so far.
+    """A screened, seasonal ensemble of level, drift and grey members, which a small pretrained BP
+    network corrects.
 
-    It forecasts every series that has a finite reading, and never explodes. `fit.params` holds
-    each member's weight, and its fitted values are its forecasts one step ahead.
+    It forecasts every series that has a finite reading, and never explodes. It passes over
+    blunders, and a last reading that is far off its course gets the status "doubtful".
+    `fit.params` holds each member's weight and the seasons that were found. The fitted values are
+    the ensemble's forecasts one step ahead.
 
     Args:
-        season_length: The number of steps in a seasonal cycle; 1 turns seasons off. By default it
-            comes from the calendar of the times, and is 1 without one.
+        season_length: The number of steps in a seasonal cycle, which may be a fraction, or a list
+            of up to three. 1 turns seasons off. By default the calendar of the times offers its
+            day, week and year. The data decide how much of each is used.
+        network: Whether the network corrects the forecast and gives its bands.
+        bounds: The lowest and the highest value of the forecast and its bands, with None for no
+            limit. By default the data suggest them: counts stay above 0, and a total that has
+            never fallen does not fall.
     """
 
-    season_length: int | None = None
+    season_length: float | Sequence[float] | None = None
+    network: bool = field(default=True, kw_only=True)
+    bounds: tuple[float | None, float | None] | None = field(default=None, kw_only=True)
 
     _warm_up = 1
+    _own_bands = True
 
     def _check(self) -> None:
+        check_choice("network", self.network, (True, False))
         if self.season_length is not None:
-            check_integer("season_length", self.season_length, 1, MAX_SEASON)
+            object.__setattr__(self, "season_length", _read_seasons(self.season_length))
+        if self.bounds is not None:
+            object.__setattr__(self, "bounds", _read_bounds(self.bounds))
 
     def _shortest(self, drivers: int) -> int:
         return 1
 
     def _solve(self, grid: Grid) -> Solution:
-        return _Weighted(grid, self._periods(grid.seasons()))
+        return _Ensemble(grid, self._history(grid), self._choices)
 
     def _forecast_regular(self, data: Arranged, out: Outputs) -> bool:
-        series, periods = data.series.tail(self.window), self._periods(data.seasons())
-        if out.levels and self._own_bands:
-            misses = kernels.misses(series, periods, _OWN_ORIGINS, out.values, out.status)
-            bands_from_misses(series, misses, None, out)
-        else:
-            kernels.forecast(series, periods, out.values, out.status)
+        history = History(data.series.tail(self.window), self._cycles(data))
+        kernels.forecast(history, self._choices, out.values, out.status, out.levels, out.bands)
         return True
 
+    def _history(self, grid: Grid) -> History:
+        if (sources := grid.sources()) is None:
+            return History(grid.series, self._cycles(grid))
+        return History(grid.series, self._cycles(grid), sources[0], sources[1].values)
+
+    def _cycles(self, source: Arranged | Grid) -> Floats:
+        if self.season_length is not None:
+            named = sorted({float(each) for each in np.ravel(self.season_length)} - {1})
+            return np.array([named + [0.0] * (MOST_CYCLES - len(named))])
+        cycles = source.cycles()
+        if cycles is None or cycles.size == 0:
+            return _NO_CYCLES
+        return cycles[:1] if (cycles[1:] == cycles[:-1]).all() else cycles
+
     @property
-    def _own_bands(self) -> bool:
-        return self.window is None  # a window would have to slide
-
-    def _own_misses(self, data: Arranged) -> Floats | None:
-        if not self._own_bands:
-            return None
-        out, periods = Outputs.empty(data.row_count, 0), self._periods(data.seasons())
-        return kernels.misses(data.series, periods, _OWN_ORIGINS, out.values, out.status)
-
-    def _periods(self, seasons: Ints | None) -> Ints:
-        if self.season_length or seasons is None or seasons.size == 0:
-            return np.array([self.season_length or 1], np.int64)
-        return seasons[:1] if (seasons == seasons[0]).all() else seasons
+    def _choices(self) -> Choices:
+        weights = kernels.trained_weights() if self.network else kernels.NO_NETWORK
+        if self.bounds is None:
+            return Choices(weights)
+        low, high = self.bounds
+        return Choices(
+            weights, -math.inf if low is None else low, math.inf if high is None else high
+        )
 
 
-class _Weighted(Solution):
+def _read_seasons(given: Any) -> float | tuple[float, ...]:
+    lengths = list(given) if np.ndim(given) else [given]
+    if not 1 <= len(lengths) <= MOST_CYCLES:
+        raise ValueError(f"season_length takes 1 to {MOST_CYCLES} lengths, not {len(lengths)}")
+    numbers = [check_number("season_length", each, 1, MAX_SEASON) for each in lengths]
+    if any(1 < each < 2 for each in numbers):
+        raise ValueError(f"season_length must be at least 2 steps, or 1 for none, not {given!r}")
+    plain = tuple(int(each) if each.is_integer() else each for each in numbers)
+    return plain if np.ndim(given) else plain[0]
+
+
+def _read_bounds(given: Any) -> tuple[float | None, float | None]:
+    if np.ndim(given) != 1 or len(given) != 2:
+        raise TypeError(f"bounds must be a pair (low, high), such as (0, None), not {given!r}")
+    low, high = (
+        None if each is None or each == endless else check_number("each of bounds", each, -math.inf)
+        for each, endless in zip(given, (-math.inf, math.inf), strict=True)
+    )
+    if low is not None and high is not None and low > high:
+        raise ValueError(f"bounds must be (low, high), with the lower one first, not {given!r}")
+    return low, high
+
+
+class _Ensemble(Solution):
     """It keeps nothing, since one pass over a series costs little more than reading a state."""
 
     bounded = True
 
-    def __init__(self, grid: Grid, periods: Ints) -> None:
-        super().__init__(grid)
-        self._inputs = grid.series, periods
+    def __init__(self, grid: Grid, history: History, choices: Choices) -> None:
+        super().__init__(grid, kernels.statuses(history))
+        self._history, self._choices = history, choices
 
     def params(self) -> dict[str, Floats]:
-        *weights, _, period = kernels.facts(*self._inputs).T
+        *weights, _, first, second, third = kernels.facts(self._history, self._choices).T
         names = (f"weight_{member}" for member in kernels.MEMBERS)
-        return {**dict(zip(names, weights, strict=True)), "season_length": period}
+        seasons = {"season_length": first, "season_length_2": second, "season_length_3": third}
+        return {**dict(zip(names, weights, strict=True)), **seasons}
 
     def limit(self) -> Floats:
-        *_, saturation, final, period = kernels.facts(*self._inputs).T
-        low, high = self.grid.extent[self.grid.rows].T
-        final[((low >= 0) & (final < 0)) | ((high <= 0) & (final > 0))] = 0  # as the forecast is
-        settles = (saturation >= _SURE) & (period == 1)
-        return np.where(low == high, low, np.where(settles, final, np.nan))
+        return kernels.facts(self._history, self._choices)[:, len(kernels.MEMBERS)]
+
+    def anchor(self) -> Floats:
+        last = super().anchor()
+        if self.status.any():  # a doubted reading is no place to set out from
+            last = np.where(self.status == Code.DOUBTFUL, self.ahead(1)[:, 0], last)
+        return self._within_bounds(last)
 
     def fitted(self) -> Floats:
-        return kernels.fitted(*self._inputs)
+        return self._within_bounds(kernels.fitted(self._history))
+
+    def _within_bounds(self, values: Floats) -> Floats:
+        _, low, high = self._choices
+        return values if math.isnan(low) else values.clip(low, high)
 
     def ahead(self, h: int) -> Floats:
-        values = np.empty((self.status.size, h))
-        kernels.forecast(*self._inputs, values, np.empty_like(self.status))
-        return values
+        return self.outlook(h, ()).values
+
+    def outlook(self, h: int, levels: Levels) -> Outputs:
+        out = Outputs.empty(self.status.size, h, levels)
+        kernels.forecast(self._history, self._choices, out.values, out.status, levels, out.bands)
+        return out

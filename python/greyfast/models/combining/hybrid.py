@@ -95,10 +95,11 @@ class _Sum(WrappedSolution):
             residuals,
             drivers=drivers if drivers.shape[1] else None,
             rounding=self.grid.rounding,
-            known_seasons=self.grid.seasons(),
+            known_cycles=self.grid.cycles(),
         )
         self._correction = BatchSolution(correction, data, learnt)
-        self.status = np.where(is_failure(base.status), base.status, self._correction.status)
+        own = self._correction.status
+        self.status = np.where(is_failure(base.status) | (own == Code.OK), base.status, own)
         self.status[self.status == Code.INFINITE] = Code.OVERFLOW  # the readings were finite
 
     def learnt(self) -> Tree:

@@ -62,12 +62,12 @@ class _Refitted(WrappedSolution):
 
     def ahead(self, h: int) -> Floats:
         series, values = self.grid.series, np.empty((self.status.size, h))
-        seasons = self.grid.seasons()
+        cycles = self.grid.cycles()
         values[:, :1] = self.base.ahead(1)
         for step in range(1, h):
             # A NaN would be taken for a missing reading, where infinity fails every later fit.
             latest = np.where(np.isnan(values[:, step - 1]), np.inf, values[:, step - 1])
             series = series.extended(latest, drop_first=self._model.mode == "metabolic")
-            (forecast,) = run([self._model.base], Readings(series, seasons=seasons), Horizon(1))
+            (forecast,) = run([self._model.base], Readings(series, cycles=cycles), Horizon(1))
             values[:, step] = forecast.values[:, 0]
         return values
