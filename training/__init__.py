@@ -1,0 +1,1 @@
+"""Makes the weights of AutoGrey's network. `python -m training --help` tells how."""
