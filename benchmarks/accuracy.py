@@ -1,8 +1,9 @@
 """Prints the held-out accuracy of every forecaster, as the tables of docs/accuracy.md.
 
-Usage: python benchmarks/accuracy.py [FOLDER OF THE MONITORING DATA]
+Rivals that are not installed are left out, and so are the tables whose data are not named.
 """
 
+import argparse
 import sys
 import warnings
 from importlib.util import find_spec
@@ -13,10 +14,12 @@ import numpy as np
 import greyfast as gf
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from competitions import SEASONAL, SIX, geometric_mean, load
+import panels
+from competitions import FIRST_RELEASE, SIX, geometric_mean, load
 from monitoring import MONITORING
 
-LEVELS = [80, 95]
+LEVELS = panels.LEVELS
+PLAIN = "AutoGrey, no network"
 FORECASTERS = {
     "Naive": gf.Naive(),
     "Drift": gf.Drift(),
@@ -41,8 +44,8 @@ FORECASTERS = {
     "Lagged BP, differenced": gf.Lagged(gf.BP(), lags=3, difference=1),
     "Lagged GMDH, differenced": gf.Lagged(gf.GMDH(), lags=3, difference=1),
 }
-HELD_OUT = [("M1", kind, None) for kind in ("yearly", "quarterly", "monthly")]
-TOURISM = [("Tourism", "quarterly", None)]
+SHORT = [key for key in SIX if key[2]]
+YEARLY = [("M1", "yearly", None), *SIX[:3], SIX[4]]
 
 
 def autogrey(setting):
@@ -86,9 +89,10 @@ def beside_the_standard_methods(settings):
     methods = {"AutoGrey": autogrey, **{name: peer(name) for name in rivals}}
     found = {key: [run(setting) for run in methods.values()] for key, setting in settings.items()}
     mase = {key: [settings[key].mase(each[0]) for each in found[key]] for key in settings}
-    means = [f"{geometric_mean(column):.3f}" for column in np.transpose([mase[k] for k in SIX])]
+    whole = [mase[key] for key in FIRST_RELEASE]
     rows = [[title(key), *(f"{value:.3f}" for value in mase[key])] for key in settings]
-    rows.insert(len(SIX), ["Geometric mean of those six", *means])
+    means = (f"{geometric_mean(column):.3f}" for column in np.transpose(whole))
+    rows.insert(len(whole), ["Geometric mean of those ten", *means])
     print_table("MASE", ["Data", *methods], rows)
 
     def bands(setting, result):
@@ -103,6 +107,35 @@ def beside_the_standard_methods(settings):
         for key, setting in settings.items()
     ]
     print_table("Coverage in percent / scaled interval score", ["Data", *columns], rows)
+
+
+def beside_chronos(corpus):
+    """Without Chronos-2 the errors stand as they are, and not over its own."""
+    rival, found = panels.chronos() if find_spec("chronos") else None, {}
+    for name in panels.JUDGES:
+        windows = panels.load(corpus, name)
+        ours, plain = (windows.scores(*windows.forecast(network=on)) for on in (True, False))
+        theirs = windows.scores(*rival(windows.history, windows.h)) if rival else (1, 1, 0, 0)
+        ratios = np.divide([ours[:2], plain[:2]], theirs[:2]).ravel()
+        found[name] = [*ratios, *ours[2:], *theirs[2:]]
+    scores = np.array(list(found.values()))
+    found["Mean"] = [*map(geometric_mean, scores.T[:4]), *scores.T[4:].mean(axis=1)]
+    layout = "{:.3f} / {:.3f}|{:.3f} / {:.3f}|{:.0f} / {:.0f}|{:.0f} / {:.0f}"
+    rows = [[name, *layout.format(*row).split("|")] for name, row in found.items()]
+    columns = ["Panel", "AutoGrey", PLAIN, "Its coverage", "Chronos-2's coverage"]
+    print_table("Error / pinball loss over Chronos-2's, and coverage at 80% / 95%", columns, rows)
+    misses = abs(scores[:, 4:6] - LEVELS).mean(axis=0)
+    print(f"\nThe bands miss their levels by {misses[0]:.1f} and {misses[1]:.1f} points.")
+
+
+def on_m4(corpus):
+    def owa(kind, network):
+        setting, (smape, mase) = panels.load_m4(corpus, kind), panels.M4[kind][2:]
+        forecast = gf.AutoGrey(setting.season, network=network).forecast(setting.history, setting.h)
+        return f"{(setting.smape(forecast) / smape + setting.mase(forecast) / mase) / 2:.3f}"
+
+    rows = [[kind, owa(kind, True), owa(kind, False)] for kind in panels.M4]
+    print_table("OWA", ["M4", "AutoGrey", PLAIN], rows)
 
 
 def every_forecaster(settings, tables):
@@ -128,17 +161,28 @@ def every_forecaster(settings, tables):
             *(on_competition(model, setting) for setting in settings.values()),
             *(on_table(model, df) for df in tables.values()),
         ]
-        for name, model in {"AutoGrey": gf.AutoGrey(), **FORECASTERS}.items()
+        for name, model in {
+            "AutoGrey": gf.AutoGrey(),
+            PLAIN: gf.AutoGrey(network=False),
+            **FORECASTERS,
+        }.items()
     )
     heading = "MASE, or for monitoring data MAE over Naive's (share of series failed)"
     print_table(heading, ["Model", *map(title, settings), *tables], rows)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, help="the folder that holds judge/ and train/")
+    parser.add_argument("--data", type=Path, help="the folder of the monitoring data")
+    parser.add_argument("--only", choices=("panels", "competitions", "models"))
+    given = parser.parse_args()
     warnings.simplefilter("ignore")  # the tables count the failures
-    tables = {
-        name: read(Path(folder)) for folder in sys.argv[1:] for name, read in MONITORING.items()
-    }
-    yearly = [HELD_OUT[0], *SIX[:3], SIX[4]]
-    every_forecaster({key: load(*key) for key in yearly}, tables)
-    beside_the_standard_methods({key: load(*key) for key in SIX + SEASONAL + TOURISM + HELD_OUT})
+    if given.corpus and given.only in (None, "panels"):
+        beside_chronos(given.corpus)
+        on_m4(given.corpus)
+    if given.only in (None, "competitions"):
+        beside_the_standard_methods({key: load(*key) for key in [*FIRST_RELEASE, *SHORT]})
+    if given.only in (None, "models"):
+        tables = {name: read(given.data) for name, read in MONITORING.items() if given.data}
+        every_forecaster({key: load(*key) for key in YEARLY}, tables)

@@ -11,7 +11,7 @@ from inputs import growing_series, uneven_times, with_gaps
 import greyfast as gf
 
 COUNT, LENGTH, H = 200_000, 12, 6
-GM11, AUTO = gf.GM11(), gf.AutoGrey()
+GM11, AUTO, PLAIN = gf.GM11(), gf.AutoGrey(), gf.AutoGrey(network=False)
 
 
 @cache
@@ -32,7 +32,9 @@ def jobs():
         "GM11, own uneven t": (lambda: GM11.forecast(y, H, t=t), 8),
         "GM11, own uneven dates": (lambda: GM11.forecast(y, H, t=dates), 8),
         "diagnostics": (lambda: fit.diagnostics()["mape"], 10),
-        "AutoGrey with intervals": (lambda: AUTO.forecast(y, H, level=95)[1], 10),
+        "AutoGrey with intervals": (lambda: AUTO.forecast(y, H, level=95)[1], None),
+        "no network, intervals": (lambda: PLAIN.forecast(y, H, level=95)[1], 10),
+        "AutoGrey, gaps": (lambda: AUTO.forecast(gappy, H), None),
         "GM11 with intervals": (lambda: GM11.forecast(y, H, level=95)[1], None),
     }
 
