@@ -103,7 +103,7 @@ struct Schedule {
     for (int pass = 0; pass < 2; ++pass) {
       double length = 0, singles = 0;
       for (Index k = 0; k < count; ++k) {
-        const double single = (gaps[k] > 0.6 * guess) & (gaps[k] < 1.55 * guess);
+        const double single = int{gaps[k] > 0.6 * guess} & int{gaps[k] < 1.55 * guess};
         length += gaps[k] * single;
         singles += single;
       }
