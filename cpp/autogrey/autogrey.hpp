@@ -21,8 +21,9 @@ class AutoGrey {
     data_.run(block, cycles, h);
     if (!h && !insight_.facts.columns) return;
     if (!data_.season_count) h = last_knot(h);
-    centre_ = scratch_.reserve(5 * h);
+    centre_ = scratch_.reserve(6 * h);
     spread_ = centre_ + h, point_ = spread_ + h, lower_ = point_ + h, upper_ = lower_ + h;
+    aim_ = upper_ + h;
     data_.course.unbounded = bounded_by_user();
     range_.find(data_, bounded_by_user());
     ensemble_.run(data_.course, h);
@@ -180,7 +181,7 @@ class AutoGrey {
     const Vec low = select(final < last, final, -kInfinity),
               high = select(final > last, final, kInfinity);
     for (Index k = 0; k < h_; ++k) {
-      Vec value = range_.hold(clamp(point_[k], low, high));
+      Vec value = range_.hold(aim_[k] = clamp(point_[k], low, high));
       if (doubts) {
         const Vec wildness = abs(data_.doubt) / (ensemble_.change * 30);
         const Vec reading = last + data_.doubt;
@@ -203,15 +204,17 @@ class AutoGrey {
       const auto reach = [&](int side) GREYFAST_INLINE_LAMBDA {
         return corrected ? mix(answers_[k].reach(side, tail) * trim, plain, blind) : plain;
       };
-      set_band(k, reach(0), reach(1));
+      // The network's median may not be the forecast, on which the narrowest bands must close.
+      const Vec middle = tail < kTails[1] ? mix(aim_[k], centre_[k], tail / kTails[1]) : centre_[k];
+      set_band(k, middle, reach(0), reach(1));
     }
   }
 
   // A band holds the forecast and, after a doubted reading, the old course and the new one.
-  GREYFAST_INLINE void set_band(Index k, const Vec& below, const Vec& above) {
+  GREYFAST_INLINE void set_band(Index k, const Vec& middle, const Vec& below, const Vec& above) {
     const Vec spread = spread_[k] * is_open(k) * select(data_.doubt == 0, Vec(1), 2);
-    Vec low = range_.hold(fnma(below, spread, centre_[k]));
-    Vec high = range_.hold(fma(above, spread, centre_[k]));
+    Vec low = range_.hold(fnma(below, spread, middle));
+    Vec high = range_.hold(fma(above, spread, middle));
     Vec held = point_[k];
     if (const Mask doubted = !(data_.doubt == 0); any(doubted)) {
       const Vec least = min(range_.hold(-kInfinity), min(data_.x[data_.n - 1] + data_.doubt, 0));
@@ -253,6 +256,7 @@ class AutoGrey {
   Buffer<Vec> scratch_, fitted_;
   Buffer<Answer> answers_;
   Vec *centre_, *spread_, *point_, *lower_, *upper_;
+  Vec* aim_;  // the forecast before it is held to its range and put in the user's units
 };
 
 // Splits any block whose series differ in the cycles that they are long enough for.

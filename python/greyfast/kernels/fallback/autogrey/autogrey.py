@@ -186,7 +186,8 @@ def _forecast(
                 below = mix(network.reach(answers[k], tail) * trim, below, blind)
                 above = mix(network.reach(answers[k, SLICES:], tail) * trim, above, blind)
             width = spread * (2 if data.numbers[DOUBT] else 1)
-            low, high = _band(data, limits, centre - below * width, centre + above * width)
+            middle = mix(value, centre, tail / math.log(2)) if tail < math.log(2) else centre
+            low, high = _band(data, limits, middle - below * width, middle + above * width)
             place = (2 * level * count + i) * h + k
             out.bands[place] = min(low, out.forecast[i, k])
             out.bands[place + count * h] = max(high, out.forecast[i, k])
