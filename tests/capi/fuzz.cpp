@@ -97,7 +97,8 @@ struct Layout {
 void check_results(std::uint8_t status, const double* begin, const double* end) {
   assert(std::strcmp(greyfast_status_name(status), "unknown") != 0);
   for (; begin < end; ++begin) {
-    assert(status <= GREYFAST_SUSPECT ? std::isfinite(*begin) : std::isnan(*begin));
+    assert(status <= GREYFAST_SUSPECT || status == GREYFAST_DOUBTFUL ? std::isfinite(*begin)
+                                                                     : std::isnan(*begin));
   }
 }
 
