@@ -171,7 +171,10 @@ Calendar read(Schedule& s) {
   if (finite && !s.search.keep_all && mark_strays(s)) return {kStrays};
   if (finite && on_calendar(s)) return s.found;
   const double step = s.span() / real(s.n - 1), rate = 1 / step;
-  for (Index k = 1; k < s.n - 1; ++k) s.x[k] *= rate;
+  const bool tiny = std::isinf(rate);  // a step that has no reciprocal
+  for (Index k = 1; k < s.n - 1; ++k) {
+    s.x[k] = tiny ? s.x[k] / s.span() * real(s.n - 1) : s.x[k] * rate;
+  }
   s.x[s.n - 1] = real(s.n - 1);
   return {kUneven, kNotMonthly, false, step};
 }

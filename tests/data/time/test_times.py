@@ -27,6 +27,13 @@ def test_rows_come_in_any_order(order, shift):
     assert_array_equal(shuffled.fitted, fit.fitted[order])
 
 
+@pytest.mark.parametrize("model", [gf.GM11, gf.AutoGrey])
+def test_uneven_times_too_small_to_have_a_reciprocal(model):
+    times = DAYS + np.sqrt(np.arange(13))
+    tiny, plain = (model().fit(SETTLEMENT, t=times * unit).predict(2) for unit in (1e-311, 1))
+    assert_allclose(tiny, plain, rtol=1e-6)
+
+
 @pytest.mark.parametrize(("duplicates", "last"), [("first", 9), ("last", 3), ("mean", 6)])
 @pytest.mark.parametrize("length", [3, 40])
 def test_conflicting_readings(duplicates, last, length):

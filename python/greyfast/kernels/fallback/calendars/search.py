@@ -220,8 +220,10 @@ def _read(s: Schedule) -> None:
         s.found[SPACING] = Spacing.STRAYS.value
     elif not (finite and _on_calendar(s)):
         s.found[SPACING], s.found[STEP] = Spacing.UNEVEN.value, s.x[-1] / s.gaps.size
+        rate = 1 / s.found[STEP]
+        tiny = math.isinf(rate)  # a step that has no reciprocal
         for k in range(1, s.gaps.size):
-            s.x[k] *= 1 / s.found[STEP]
+            s.x[k] = s.x[k] / s.x[-1] * s.gaps.size if tiny else s.x[k] * rate
         s.x[-1] = s.gaps.size
 
 
