@@ -177,6 +177,8 @@ void Recipe::train(const Examples& examples, const double* rounding, Matrix<doub
     if (stop[network] == kDiverged) status[network / restarts] = GREYFAST_DIVERGED;
   }
   for (Index i = 0; i < count; ++i) {
+    // A saturated unit can hide an infinite weight from the error.
+    if (status[i] == kOk && !all_finite(weights[i], weights[i + 1])) status[i] = GREYFAST_DIVERGED;
     if (status[i] != kOk) std::fill(weights[i], weights[i + 1], kMissing);
   }
 }

@@ -209,7 +209,10 @@ class BP(Regressor):
         by_length = sound[np.argsort(-rows[sound], kind="stable")]
         order = (by_length[:, None] * shape.restarts + np.arange(shape.restarts)).ravel()
         logs = self._improve(shape, training, tables, order, weights, history)
-        weights[logs["train"].stop >= Stop.DIVERGED] = np.nan
+        stop = logs["train"].stop
+        # A saturated unit can hide an infinite weight from the error.
+        stop[(stop < Stop.DIVERGED) & ~np.isfinite(weights).all(axis=1)] = Stop.DIVERGED
+        weights[stop >= Stop.DIVERGED] = np.nan
         return Networks(shape, weights, scaling, logs)
 
     def _restore(self, learnt: Record) -> Networks:
